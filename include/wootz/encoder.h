@@ -1,0 +1,26 @@
+// Encoders: a pipeline and its bindings, which persist from one dispatch to the next. An encoder
+// belongs to one thread at a time; a queue may have many. Dispatches need no barriers between them.
+#ifndef WOOTZ_ENCODER_H
+#define WOOTZ_ENCODER_H
+
+#include <wootz/grid.h>
+
+WZ_CHECKED wz_status wz_encoder_create(wz_queue *queue, wz_encoder **encoder);
+WZ_API void wz_encoder_retain(wz_encoder *encoder);
+WZ_API void wz_encoder_release(wz_encoder *encoder);
+
+WZ_CHECKED wz_status wz_encoder_set_pipeline(wz_encoder *encoder, wz_pipeline *pipeline);
+
+// The offset need only be a multiple of the parameter's widest scalar. A NULL buffer unbinds.
+WZ_CHECKED wz_status wz_encoder_set_buffer(wz_encoder *encoder, uint32_t index, wz_buffer *buffer, size_t offset);
+
+// Copies up to 4,096 bytes, for any parameter that the kernel does not write.
+WZ_CHECKED wz_status wz_encoder_set_bytes(wz_encoder *encoder, uint32_t index, const void *bytes, size_t size);
+
+// The length of a [[threadgroup(index)]] parameter, in bytes.
+WZ_CHECKED wz_status wz_encoder_set_threadgroup_memory(wz_encoder *encoder, uint32_t index, size_t size);
+
+// Checks the bindings and the grid against the pipeline, and adds the dispatch to the queue.
+WZ_CHECKED wz_status wz_encoder_dispatch(wz_encoder *encoder, wz_grid grid);
+
+#endif

@@ -1,0 +1,81 @@
+// What the core asks of a back end. A back end has no policy: the core has validated every call, has
+// put commands in order, and keeps what they use alive. Errors are reported through fail().
+#pragma once
+
+#include "base/abi.h"
+#include "base/error.h"
+#include "base/message.h"
+
+#include <wootz/device.h>
+
+enum { MOST_DEVICES = 64, BATCHES_IN_FLIGHT = 16 };
+
+typedef struct device_description {
+    char model[256];
+    char target[16];
+    char identity[128]; // all else that its compiled code depends on
+    uint64_t memory;
+    uint32_t compute_units;
+    size_t threadgroup_memory; // that a kernel may have, not counting slack
+} device_description;
+
+typedef enum command_kind { DISPATCH_COMMAND, WRITE_COMMAND, ZERO_COMMAND, WAIT_COMMAND } command_kind;
+
+typedef struct command {
+    struct command *next;
+    command_kind kind;
+    void *data; // a dispatch's arguments as base/abi.h lays them out, or the bytes to write
+    size_t size;
+    union {
+        struct {
+            void *programs[2]; // as plan() chose them
+            kernel_grid grid;
+            uint32_t threadgroup_size; // the dynamic part
+        } dispatch;
+        uint64_t address; // to write or to zero
+        struct {
+            void *queue;
+            uint64_t serial; // already submitted
+        } wait;
+    };
+} command;
+
+typedef struct backend {
+    const char *name;
+    bool is_numbered;       // its devices are name:0, name:1...
+    bool reads_host_memory; // addresses are the host's own
+
+    // Returns how many devices there are. If none, fail() has said why.
+    size_t (*enumerate)(device_description descriptions[MOST_DEVICES]);
+    wz_status (*open)(unsigned ordinal, const device_description *description, void **device);
+
+    // Memory starts as zeros, at a multiple of 256. Transfers are done when they return.
+    wz_status (*allocate)(void *device, size_t size, uint64_t *address);
+    void (*free)(void *device, uint64_t address, size_t size);
+    wz_status (*read)(void *device, void *to, uint64_t from, size_t size);
+    wz_status (*write)(void *device, uint64_t to, const void *from, size_t size);
+
+    // Optional: turns the compiler's code into a malloc'd binary, which the core caches.
+    wz_status (*assemble)(void *device, bytes code, bytes *binary);
+    // `facts` is the head of the compiler's reply.
+    wz_status (*load)(void *device, const json_t *facts, bytes code, void **program);
+    void (*unload)(void *device, void *program);
+    // Given variant zero, picks the variants for a grid: one for most groups, and one for those at
+    // the edge in x. It may redraw groups that the kernel cannot see.
+    void (*plan)(const void *program, kernel_grid *grid, unsigned variants[2]);
+
+    // A queue lasts as long as the process, and runs batches in order. Serials count from 1, and one
+    // is submitted only after that BATCHES_IN_FLIGHT before it was seen complete. With `will_wait`,
+    // the caller waits next, so the work may be left for wait() to do.
+    wz_status (*create_queue)(void *device, void **queue);
+    wz_status (*submit)(void *queue, uint64_t serial, const command *first, bool will_wait);
+    wz_status (*wait)(void *queue, uint64_t serial);
+    bool (*is_complete)(void *queue, uint64_t serial);
+} backend;
+
+extern const backend cuda_backend, cpu_backend, null_backend;
+
+static inline uint32_t groups_for(uint32_t threads, uint32_t group_size)
+{
+    return threads / group_size + (threads % group_size != 0);
+}

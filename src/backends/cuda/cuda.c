@@ -1,0 +1,142 @@
+// NVIDIA GPUs as devices: what they are, and their memory.
+#include "backends/cuda/cuda.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// PTX runs on every later GPU, and these are the generations with instructions that we can use.
+static const int targets[] = {70, 75, 80, 90};
+
+// What all of a dispatch's dynamic threadgroup memory can add to the lengths that were asked for.
+enum { MOST_SLACK = MAX_BINDINGS * (THREADGROUP_SLACK + THREADGROUP_ALIGNMENT) + 1024 };
+
+static int attribute(CUdevice device, CUdevice_attribute which)
+{
+    int value = 0;
+    cuda.device_attribute(&value, which, device);
+    return value;
+}
+
+static int capability_of(CUdevice device)
+{
+    return 10 * attribute(device, DRIVER_MAJOR_VERSION) + attribute(device, DRIVER_MINOR_VERSION);
+}
+
+static void describe(CUdevice device, device_description *d)
+{
+    const char *chosen = getenv("WOOTZ_TARGET");
+    int capability = capability_of(device), version = 0, shared = attribute(device, DRIVER_MOST_SHARED_MEMORY);
+    size_t memory = 0;
+    cuda.device_memory(&memory, device);
+    cuda.version(&version);
+    *d = (device_description){.memory = memory, .compute_units = (uint32_t)attribute(device, DRIVER_MULTIPROCESSORS),
+                              .threadgroup_memory = shared > MOST_SLACK ? (size_t)(shared - MOST_SLACK) / 1024 * 1024 : 0};
+    cuda.device_name(d->model, sizeof d->model, device);
+    snprintf(d->identity, sizeof d->identity, "sm_%d driver %d", capability, version);
+    for (size_t i = 0; i < COUNT_OF(targets) && targets[i] <= capability; i++) {
+        snprintf(d->target, sizeof d->target, "sm_%d", targets[i]);
+        if (chosen && strcmp(chosen, d->target) == 0)
+            break;
+    }
+}
+
+// GPUs that are too old are left out, so our ordinals may differ from the driver's.
+static size_t usable_devices(CUdevice devices[MOST_DEVICES])
+{
+    int total = 0;
+    size_t count = 0;
+    cuda.device_count(&total);
+    for (int i = 0; i < total && count < MOST_DEVICES; i++)
+        count += !cuda.device_get(&devices[count], i) && capability_of(devices[count]) >= targets[0];
+    return count;
+}
+
+static size_t enumerate(device_description descriptions[MOST_DEVICES])
+{
+    CUdevice devices[MOST_DEVICES];
+    if (cuda_open_driver())
+        return 0;
+    size_t count = usable_devices(devices);
+    for (size_t i = 0; i < count; i++)
+        describe(devices[i], &descriptions[i]);
+    if (!count)
+        set_error("no NVIDIA GPU here is sm_%d or later", targets[0]);
+    return count;
+}
+
+static wz_status open_device(unsigned ordinal, const device_description *description, void **result)
+{
+    CUdevice devices[MOST_DEVICES];
+    if (ordinal >= usable_devices(devices))
+        return fail(WZ_ERROR_DEVICE, "the driver no longer has it");
+    cuda_device *device = malloc(sizeof *device);
+    if (!device)
+        return out_of_memory();
+    device->shared_memory = attribute(devices[ordinal], DRIVER_MOST_SHARED_MEMORY);
+    CUresult outcome = cuda.context_retain(&device->context, devices[ordinal]);
+    outcome = outcome ? outcome : IN_CONTEXT(device, cuda.stream_create(&device->transfers, DRIVER_STREAM_NON_BLOCKING));
+    if (outcome)
+        free(device);
+    else
+        *result = device;
+    return cuda_status(outcome, "making a context");
+}
+
+static CUresult finish_transfer(const cuda_device *device, CUresult started)
+{
+    return started ? started : cuda.stream_wait(device->transfers);
+}
+
+static CUresult allocate_zeros(const cuda_device *device, size_t size, uint64_t *address)
+{
+    CUdeviceptr memory;
+    CUresult result = cuda.allocate(&memory, size);
+    if (result)
+        return result;
+    if ((result = finish_transfer(device, cuda.fill(memory, 0, size, device->transfers))))
+        cuda.free(memory);
+    *address = memory;
+    return result;
+}
+
+static wz_status allocate(void *device, size_t size, uint64_t *address)
+{
+    return cuda_status(IN_CONTEXT(device, allocate_zeros(device, size, address)), "allocating");
+}
+
+static void free_memory(void *device, uint64_t address, size_t size)
+{
+    (void)IN_CONTEXT(device, cuda.free(address));
+}
+
+static wz_status read_memory(void *opened, void *to, uint64_t from, size_t size)
+{
+    const cuda_device *device = opened;
+    return cuda_status(IN_CONTEXT(device, finish_transfer(device, cuda.download(to, from, size, device->transfers))), "reading a buffer");
+}
+
+static wz_status write_memory(void *opened, uint64_t to, const void *from, size_t size)
+{
+    const cuda_device *device = opened;
+    return cuda_status(IN_CONTEXT(device, finish_transfer(device, cuda.upload(to, from, size, device->transfers))), "writing a buffer");
+}
+
+const backend cuda_backend = {
+    .name = "cuda",
+    .is_numbered = true,
+    .enumerate = enumerate,
+    .open = open_device,
+    .allocate = allocate,
+    .free = free_memory,
+    .read = read_memory,
+    .write = write_memory,
+    .assemble = cuda_assemble,
+    .load = cuda_load,
+    .unload = cuda_unload,
+    .plan = cuda_plan,
+    .create_queue = cuda_create_queue,
+    .submit = cuda_submit,
+    .wait = cuda_wait,
+    .is_complete = cuda_is_complete,
+};

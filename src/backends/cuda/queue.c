@@ -1,0 +1,71 @@
+// A queue is a stream, with an event after each batch in flight.
+#include "backends/cuda/cuda.h"
+
+#include <stdlib.h>
+
+typedef struct cuda_queue {
+    cuda_device *device;
+    CUstream stream;
+    CUevent events[BATCHES_IN_FLIGHT]; // each made on first use
+    uint64_t submitted;
+} cuda_queue;
+
+wz_status cuda_create_queue(void *device, void **queue)
+{
+    cuda_queue *q = calloc(1, sizeof *q);
+    if (!q)
+        return out_of_memory();
+    q->device = device;
+    CUresult result = IN_CONTEXT(device, cuda.stream_create(&q->stream, DRIVER_STREAM_NON_BLOCKING));
+    if (result)
+        free(q);
+    else
+        *queue = q;
+    return cuda_status(result, "making a stream");
+}
+
+static CUresult issue(const cuda_queue *q, const command *c)
+{
+    const cuda_queue *other = c->wait.queue;
+    switch (c->kind) {
+    case DISPATCH_COMMAND:
+        return cuda_launch_grid(c, q->stream);
+    case WRITE_COMMAND:
+        return cuda.upload(c->address, c->data, c->size, q->stream);
+    case ZERO_COMMAND:
+        return cuda.fill(c->address, 0, c->size, q->stream);
+    case WAIT_COMMAND:
+        // An event is used again only after its batch is complete.
+        if (other->submitted - c->wait.serial < BATCHES_IN_FLIGHT)
+            return cuda.stream_follow(q->stream, other->events[c->wait.serial % BATCHES_IN_FLIGHT], 0);
+    }
+    return 0;
+}
+
+static CUresult issue_batch(cuda_queue *q, uint64_t serial, const command *first)
+{
+    CUevent *event = &q->events[serial % BATCHES_IN_FLIGHT];
+    CUresult result = *event ? 0 : cuda.event_create(event, DRIVER_EVENT_WITHOUT_TIMING);
+    for (const command *c = first; c && !result; c = c->next)
+        result = issue(q, c);
+    q->submitted = serial;
+    return result ? result : cuda.event_record(*event, q->stream);
+}
+
+wz_status cuda_submit(void *queue, uint64_t serial, const command *first, bool will_wait)
+{
+    cuda_queue *q = queue;
+    return cuda_status(IN_CONTEXT(q->device, issue_batch(q, serial, first)), "submitting work");
+}
+
+wz_status cuda_wait(void *queue, uint64_t serial)
+{
+    const cuda_queue *q = queue;
+    return cuda_status(IN_CONTEXT(q->device, cuda.event_wait(q->events[serial % BATCHES_IN_FLIGHT])), "queued work failed");
+}
+
+bool cuda_is_complete(void *queue, uint64_t serial)
+{
+    const cuda_queue *q = queue;
+    return !IN_CONTEXT(q->device, cuda.event_query(q->events[serial % BATCHES_IN_FLIGHT]));
+}

@@ -1,0 +1,192 @@
+#include "compiler/frontend/debug_types.h"
+
+#include <llvm-c/DebugInfo.h>
+
+// The C API reads few fields by name. These are operand numbers from DebugInfoMetadata.h.
+enum {
+    SCOPE = 1, NAME = 2, BASE_TYPE = 5, ELEMENTS = 6, TEMPLATE_PARAMETERS = 8, // of types
+    SUBPROGRAM_TYPE = 4, RETAINED_NODES = 7, SIGNATURE = 5,
+    VARIABLE_NAME = 1, VARIABLE_TYPE = 3, TEMPLATE_PARAMETER_TYPE = 1,
+};
+
+// From the DWARF standard.
+enum {
+    TAG_ARRAY = 0x01, TAG_ENUMERATION = 0x04, TAG_MEMBER = 0x0d, TAG_POINTER = 0x0f,
+    TAG_REFERENCE = 0x10, TAG_TYPEDEF = 0x16, TAG_INHERITANCE = 0x1c, TAG_BASE = 0x24,
+    TAG_CONST = 0x26, TAG_VOLATILE = 0x35, TAG_RESTRICT = 0x37, TAG_NAMESPACE = 0x39,
+};
+
+static const char *const scalar_names[][2] = {
+    {"signed char", "char"},   {"unsigned char", "uchar"}, {"unsigned short", "ushort"},
+    {"unsigned int", "uint"},  {"unsigned long", "ulong"}, {"long long", "long"},
+    {"unsigned long long", "ulong"}, {"_Float16", "half"}, {"__bf16", "bfloat"},
+};
+
+// Metadata is handled as values, the only form whose operands the C API gives.
+static LLVMValueRef field(LLVMValueRef node, unsigned index)
+{
+    return node && index < LLVMGetMDNodeNumOperands(node) ? operand(node, index) : NULL;
+}
+
+static const char *text_field(LLVMValueRef node, unsigned index)
+{
+    unsigned length = 0;
+    const char *text = field(node, index) ? LLVMGetMDString(field(node, index), &length) : NULL;
+    return copy_text(text, length);
+}
+
+static unsigned tag_of(LLVMValueRef node)
+{
+    return node ? LLVMGetDINodeTag(LLVMValueAsMetadata(node)) : 0;
+}
+
+static LLVMValueRef unqualified(LLVMValueRef type)
+{
+    for (unsigned tag; (tag = tag_of(type)) == TAG_TYPEDEF || tag == TAG_CONST || tag == TAG_VOLATILE ||
+                       tag == TAG_RESTRICT || tag == TAG_ENUMERATION;)
+        type = field(type, BASE_TYPE);
+    return type;
+}
+
+static json_int_t number(const json_t *type, const char *key)
+{
+    return json_integer_value(json_object_get(type, key));
+}
+
+static json_t *describe(LLVMValueRef type);
+
+static json_t *make_type(const char *name, json_int_t size, json_int_t alignment, const char *scalar)
+{
+    return json_pack("{s:s, s:I, s:I, s:s*}", "name", name, "size", size, "alignment", alignment, "scalar", scalar);
+}
+
+// An array, or one of the standard library's types, holds nothing but its element type.
+static json_t *describe_run(const char *library_type, LLVMValueRef element_type, json_int_t size)
+{
+    json_t *element = describe(element_type);
+    const char *name = json_text(element, "name"), *counts = strrchr(library_type, '<') ? strchr(strrchr(library_type, '<'), ',') : NULL;
+    if (counts && starts_with(library_type, "vec<"))
+        name = format("%s%c", json_text(element, "scalar"), counts[2]);
+    else if (counts && starts_with(library_type, "packed_vec<"))
+        name = format("packed_%s%c", json_text(element, "scalar"), counts[2]);
+    else if (counts && starts_with(library_type, "matrix<"))
+        name = format("%s%cx%c", name, counts[2], counts[5]);
+    else if (starts_with(library_type, "atomic<"))
+        name = format("atomic_%s", name);
+    else
+        name = format("%s[%lld]", name, number(element, "size") ? size / number(element, "size") : 0);
+    json_t *result = make_type(name, size, number(element, "alignment"), json_text(element, "scalar"));
+    if (!json_text(element, "scalar"))
+        json_object_set(result, "element", element);
+    json_decref(element);
+    return result;
+}
+
+static void add_members(json_t *result, LLVMValueRef type, json_int_t base_offset)
+{
+    LLVMValueRef elements = field(type, ELEMENTS);
+    for (unsigned i = 0; field(elements, i); i++) {
+        LLVMValueRef member = field(elements, i);
+        if (tag_of(member) != TAG_MEMBER && tag_of(member) != TAG_INHERITANCE)
+            continue;
+        LLVMMetadataRef node = LLVMValueAsMetadata(member);
+        json_int_t offset = base_offset + (json_int_t)LLVMDITypeGetOffsetInBits(node) / 8;
+        if (!*text_field(member, NAME)) {
+            add_members(result, unqualified(field(member, BASE_TYPE)), offset);
+            continue;
+        }
+        json_t *described = describe(field(member, BASE_TYPE));
+        // A packed struct's members may lie anywhere.
+        json_int_t alignment = number(described, "alignment");
+        if (alignment > number(result, "alignment") && offset % alignment == 0 && number(result, "size") % alignment == 0)
+            json_object_set_new(result, "alignment", json_integer(alignment));
+        json_array_append_new(json_object_get(result, "members"),
+                              json_pack("{s:s, s:I, s:o}", "name", text_field(member, NAME), "offset", offset, "type", described));
+    }
+}
+
+// The alignment is that of the widest scalar, which is all that an access needs.
+static json_t *describe(LLVMValueRef declared)
+{
+    LLVMValueRef type = unqualified(declared);
+    if (!type)
+        return make_type("void", 0, 1, NULL);
+    const char *name = text_field(type, NAME);
+    json_int_t size = (json_int_t)LLVMDITypeGetSizeInBits(LLVMValueAsMetadata(type)) / 8;
+    if (tag_of(type) == TAG_BASE) {
+        for (size_t i = 0; i < COUNT_OF(scalar_names); i++)
+            name = equal(name, scalar_names[i][0]) ? scalar_names[i][1] : name;
+        // Plain char often stands for raw bytes, and int8_t never does.
+        return make_type(equal(text_field(type, NAME), "signed char") ? "int8_t" : name, size, size, name);
+    }
+    if (tag_of(type) == TAG_POINTER || tag_of(type) == TAG_REFERENCE)
+        return make_type("pointer", 8, 8, NULL);
+    if (tag_of(type) == TAG_ARRAY)
+        return describe_run("", field(type, BASE_TYPE), size);
+    LLVMValueRef scope = field(type, SCOPE), parameter = field(field(type, TEMPLATE_PARAMETERS), 0);
+    if (tag_of(scope) == TAG_NAMESPACE && equal(text_field(scope, NAME), "metal") && parameter)
+        return describe_run(name, field(parameter, TEMPLATE_PARAMETER_TYPE), size);
+
+    while (!*name && declared != type) {
+        name = text_field(declared, NAME);
+        declared = field(declared, BASE_TYPE);
+    }
+    json_t *result = make_type(*name ? name : "struct", size, 1, NULL);
+    json_object_set_new(result, "members", json_array());
+    add_members(result, type, 0);
+    return result;
+}
+
+static LLVMValueRef subprogram_of(const unit *u, LLVMValueRef function)
+{
+    LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+    return subprogram ? LLVMMetadataAsValue(u->context, subprogram) : NULL;
+}
+
+static LLVMValueRef variable_of(const unit *u, LLVMValueRef global)
+{
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+    LLVMValueRef variable = NULL;
+    for (unsigned i = 0; i < count; i++) {
+        LLVMMetadataRef node = LLVMValueMetadataEntriesGetMetadata(entries, i);
+        if (LLVMGetMetadataKind(node) == LLVMDIGlobalVariableExpressionMetadataKind)
+            variable = LLVMMetadataAsValue(u->context, LLVMDIGlobalVariableExpressionGetVariable(node));
+    }
+    LLVMDisposeValueMetadataEntries(entries);
+    return variable;
+}
+
+const char *function_name(const unit *u, LLVMValueRef function)
+{
+    LLVMValueRef node = subprogram_of(u, function);
+    const char *name = text_field(node, NAME);
+    while (tag_of(node = field(node, SCOPE)) == TAG_NAMESPACE)
+        name = format("%s::%s", text_field(node, NAME), name);
+    return name;
+}
+
+const char *variable_name(const unit *u, LLVMValueRef global)
+{
+    return text_field(variable_of(u, global), VARIABLE_NAME);
+}
+
+json_t *variable_type(const unit *u, LLVMValueRef global)
+{
+    return describe(field(variable_of(u, global), VARIABLE_TYPE));
+}
+
+// A function's retained variables start with its parameters, in order.
+const char *parameter_name(const unit *u, LLVMValueRef function, unsigned index)
+{
+    const char *name = text_field(field(field(subprogram_of(u, function), RETAINED_NODES), index), VARIABLE_NAME);
+    return *name ? name : format("_%u", index);
+}
+
+json_t *parameter_type(const unit *u, LLVMValueRef function, unsigned index, indirection *how)
+{
+    LLVMValueRef signature = field(field(subprogram_of(u, function), SUBPROGRAM_TYPE), SIGNATURE);
+    LLVMValueRef declared = field(signature, index + 1), type = unqualified(declared);
+    *how = tag_of(type) == TAG_POINTER ? BY_POINTER : tag_of(type) == TAG_REFERENCE ? BY_REFERENCE : BY_VALUE;
+    return describe(*how == BY_VALUE ? declared : field(type, BASE_TYPE));
+}

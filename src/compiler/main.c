@@ -1,0 +1,138 @@
+// wootz-compiler answers libwootz's requests on its standard input, a socket, until that closes.
+// docs/architecture.md lists the requests.
+#include "base/message.h"
+#include "compiler/frontend/frontend.h"
+#include "compiler/frontend/preprocess.h"
+#include "compiler/frontend/reflect.h"
+#include "compiler/lowering.h"
+
+#include <llvm-c/ErrorHandling.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static rewritten rewrite_for(const message *request, bytes source)
+{
+    return rewrite(source, json_flag(request->head, "relaxed_math"));
+}
+
+static void add_kernel_name(json_t *names, const char *name, bool is_plain)
+{
+    if (json_object_get(names, name))
+        fail("error: two kernels are named \"%s\"", name);
+    if (json_object_set_new(names, name, json_boolean(is_plain)))
+        fail("error: the kernel name \"%s\" is not UTF-8", name);
+}
+
+static message open_library(const message *request)
+{
+    preprocessed result = preprocess(request->parts[0]);
+    rewritten source = rewrite_for(request, result.text);
+    keep_plain_kernels(&source);
+    bytes bitcode = compile_to_bitcode(&source);
+
+    unit *u = unit_open(bitcode);
+    json_t *names = json_object(), *kernels = json_array();
+    FOR_LIST (const kernel *, k, find_kernels(u))
+        add_kernel_name(names, k->name, true);
+    FOR_LIST (const instantiation *, each, source.instantiations)
+        add_kernel_name(names, each->name, false);
+    const char *name;
+    json_t *is_plain;
+    json_object_foreach (names, name, is_plain)
+        json_array_append_new(kernels, json_pack("[s, O]", name, is_plain));
+    json_decref(names);
+    json_t *head = json_pack("{s:o, s:o, s:b}", "kernels", kernels, "constants", reflect_constants(u), "cacheable", result.cacheable);
+    unit_close(u);
+    return (message){head, {result.dependencies, result.text, bitcode}};
+}
+
+// The request has either the plain kernels' bitcode or the preprocessed source.
+static message extract(const message *request)
+{
+    const char *name = json_text(request->head, "kernel");
+    bytes bitcode = request->parts[1];
+    if (!bitcode.size) {
+        rewritten source = rewrite_for(request, request->parts[0]);
+        keep_instantiation(&source, name);
+        bitcode = compile_to_bitcode(&source);
+    }
+    unit *u = unit_open(bitcode);
+    FOR_LIST (const kernel *, k, find_kernels(u)) {
+        if (equal(k->name, name)) {
+            u->kernel = k->function;
+            u->reply = reflect_kernel(u, k);
+        }
+    }
+    if (!u->kernel)
+        fail("error: \"%s\" is instantiated with [[host_name]], but is not a kernel", name);
+    extract_kernel(u);
+    message reply = {u->reply, {unit_bitcode(u)}};
+    unit_close(u);
+    return reply;
+}
+
+static message reflect_all(const message *request)
+{
+    rewritten source = rewrite_for(request, request->parts[0]);
+    unit *u = unit_open(compile_to_bitcode(&source));
+    json_t *head = json_object();
+    FOR_LIST (const kernel *, k, find_kernels(u))
+        json_object_set_new(head, k->name, reflect_kernel(u, k));
+    unit_close(u);
+    return (message){head};
+}
+
+static message lower(const message *request)
+{
+    unit *u = unit_open(request->parts[0]);
+    u->request = request->head;
+    u->reply = json_object();
+    lower_pipeline(u);
+    message reply = {u->reply, {u->code}};
+    unit_close(u);
+    return reply;
+}
+
+static message answer(const message *request)
+{
+    static const struct {
+        const char *name;
+        message (*answer)(const message *);
+    } requests[] = {{"open", open_library}, {"extract", extract}, {"reflect", reflect_all}, {"lower", lower}};
+    const char *name = json_text(request->head, "request");
+    for (size_t i = 0; name && i < COUNT_OF(requests); i++)
+        if (equal(name, requests[i].name))
+            return requests[i].answer(request);
+    fail("wootz-compiler does not understand this libwootz; they must come from one build");
+}
+
+static void on_fatal_error(const char *reason)
+{
+    fail("LLVM: %s", reason);
+}
+
+int main(void)
+{
+    struct stat input;
+    if (fstat(STDIN_FILENO, &input) || !S_ISSOCK(input.st_mode)) {
+        fputs("wootz-compiler is started by libwootz. To compile a kernel, see `wootz --help`.\n", stderr);
+        return 2;
+    }
+    closefrom(STDERR_FILENO + 1);
+    LLVMInstallFatalErrorHandler(on_fatal_error);
+
+    bytes block;
+    message request;
+    while (message_receive(STDIN_FILENO, &block) && message_unpack(block, &request)) {
+        message reply = answer(&request);
+        if (!message_pack(&reply, &block))
+            fail("the compiler ran out of memory");
+        message_send(STDIN_FILENO, block);
+        free(block.data);
+        json_decref(reply.head);
+        message_free(&request);
+        release_request_memory();
+    }
+    return 0;
+}

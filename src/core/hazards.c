@@ -1,0 +1,50 @@
+// The order between a buffer's uses on different queues, and between those and the host's. Within
+// one queue, commands run in the order they were encoded.
+#include "core/queue.h"
+
+#include <stdlib.h>
+
+// A read comes after earlier writes, and a write after everything.
+static uint64_t serial_to_follow(const buffer_use *use, bool writes)
+{
+    uint64_t serial = writes ? use->last_use : use->last_write;
+    return serial > use->queue->retired ? serial : 0;
+}
+
+bool find_hazard(const wz_queue *queue, const buffer_access *access, size_t *position, wz_queue **other, uint64_t *serial)
+{
+    while (*position < access->buffer->use_count) {
+        const buffer_use *use = &access->buffer->uses[(*position)++];
+        *other = use->queue;
+        *serial = serial_to_follow(use, access->writes);
+        if (*serial && use->queue != queue &&
+            !(queue && queue->last_awaited.queue == use->queue && queue->last_awaited.serial >= *serial))
+            return true;
+    }
+    return false;
+}
+
+buffer_use *use_by_queue(wz_buffer *buffer, wz_queue *queue)
+{
+    for (size_t i = 0; i < buffer->use_count; i++)
+        if (buffer->uses[i].queue == queue)
+            return &buffer->uses[i];
+    buffer_use *uses = realloc(buffer->uses, (buffer->use_count + 1) * sizeof *uses);
+    if (!uses)
+        return NULL;
+    buffer->uses = uses;
+    uses[buffer->use_count] = (buffer_use){.queue = queue};
+    return &uses[buffer->use_count++];
+}
+
+wz_status wait_for_buffer(wz_buffer *buffer, bool writes)
+{
+    wz_status status = WZ_OK;
+    wz_queue *queue;
+    uint64_t serial;
+    pthread_mutex_lock(&buffer->device->lock);
+    for (size_t at = 0; !status && find_hazard(NULL, &(buffer_access){buffer, writes}, &at, &queue, &serial);)
+        status = queue_wait_for(queue, serial);
+    pthread_mutex_unlock(&buffer->device->lock);
+    return status;
+}

@@ -1,0 +1,271 @@
+#include "core/queue.h"
+
+#include <stdlib.h>
+#include <wootz/pipeline.h>
+
+enum {
+    COMMANDS_PER_BUFFER = 64,
+    DATA_CAPACITY = 192 << 10, // more than the largest dispatch
+    DATA_SLACK = 4096,         // a kernel may read a little outside its inline bytes
+    DATA_ALIGNMENT = 32,
+};
+
+struct command_buffer {
+    size_t command_count, buffer_count, pipeline_count, data_size;
+    command commands[COMMANDS_PER_BUFFER];
+    wz_buffer *buffers[COMMANDS_PER_BUFFER * MAX_BINDINGS];
+    wz_pipeline *pipelines[COMMANDS_PER_BUFFER];
+    _Alignas(DATA_ALIGNMENT) char data[DATA_CAPACITY + DATA_SLACK];
+};
+
+static command_buffer **slot_of(wz_queue *queue, uint64_t serial)
+{
+    return &queue->ring[serial % BATCHES_IN_FLIGHT];
+}
+
+// NULL if nothing has been encoded since the last commit.
+static command_buffer *being_encoded(wz_queue *queue)
+{
+    command_buffer *current = *slot_of(queue, queue->committed + 1);
+    return queue->committed - queue->retired < BATCHES_IN_FLIGHT && current && current->command_count ? current : NULL;
+}
+
+static void retire_through(wz_queue *queue, uint64_t serial)
+{
+    while (queue->retired < serial) {
+        command_buffer **slot = slot_of(queue, ++queue->retired), *done = *slot;
+        for (size_t i = 0; i < done->buffer_count; i++)
+            wz_buffer_release(done->buffers[i]);
+        for (size_t i = 0; i < done->pipeline_count; i++)
+            wz_pipeline_release(done->pipelines[i]);
+        done->command_count = done->buffer_count = done->pipeline_count = done->data_size = 0;
+        // A queue that is waited for often then reuses one command buffer, which stays in cache.
+        command_buffer **next = slot_of(queue, queue->committed + 1);
+        if (!*next) {
+            *next = done;
+            *slot = NULL;
+        }
+    }
+}
+
+static void retire_finished(wz_device *device)
+{
+    for (wz_queue *queue = device->queues; queue; queue = queue->next)
+        while (queue->retired < queue->committed && device->backend->is_complete(queue->native, queue->retired + 1))
+            retire_through(queue, queue->retired + 1);
+}
+
+wz_status queue_commit_through(wz_queue *queue, uint64_t serial, bool will_wait)
+{
+    command_buffer *current = being_encoded(queue);
+    if (!current || serial <= queue->committed)
+        return WZ_OK;
+    TRY(device_check(queue->device));
+    wz_status status = queue->device->backend->submit(queue->native, ++queue->committed, current->commands, will_wait);
+    if (!will_wait)
+        retire_finished(queue->device);
+    return status ? device_lose(queue->device, status) : WZ_OK;
+}
+
+wz_status queue_wait_for(wz_queue *queue, uint64_t serial)
+{
+    wz_device *device = queue->device;
+    TRY(queue_commit_through(queue, serial, true));
+    TRY(device_check(device));
+    serial = serial < queue->committed ? serial : queue->committed;
+    if (serial <= queue->retired)
+        return WZ_OK;
+    pthread_mutex_unlock(&device->lock);
+    wz_status status = device->backend->wait(queue->native, serial);
+    pthread_mutex_lock(&device->lock);
+    if (status)
+        return device_lose(device, status);
+    retire_through(queue, serial);
+    return WZ_OK;
+}
+
+// Sets `waited` if the device was unlocked, so that other threads may have encoded meanwhile.
+static wz_status make_room(wz_queue *queue, size_t data_size, bool *waited)
+{
+    const command_buffer *current = being_encoded(queue);
+    if (current && (current->command_count == COMMANDS_PER_BUFFER || current->data_size + data_size > DATA_CAPACITY))
+        TRY(queue_commit_through(queue, UINT64_MAX, false));
+    *waited = queue->committed - queue->retired == BATCHES_IN_FLIGHT;
+    if (*waited)
+        return queue_wait_for(queue, queue->retired + 1);
+    command_buffer **slot = slot_of(queue, queue->committed + 1);
+    if (!*slot) {
+        if (!(*slot = aligned_alloc(DATA_ALIGNMENT, sizeof **slot)))
+            return out_of_memory();
+        memset(*slot, 0, offsetof(command_buffer, commands));
+    }
+    return WZ_OK;
+}
+
+static command *append(wz_queue *queue, size_t data_size)
+{
+    command_buffer *current = *slot_of(queue, queue->committed + 1);
+    command *added = &current->commands[current->command_count++];
+    *added = (command){.data = current->data + current->data_size, .size = data_size};
+    current->data_size += align_up(data_size, DATA_ALIGNMENT);
+    if (added != current->commands)
+        added[-1].next = added;
+    return added;
+}
+
+// Makes the queue wait for the other queues' work that the command depends on, and room for it.
+static wz_status prepare(wz_queue *queue, const command_needs *needs)
+{
+    bool waited = true;
+    while (waited) {
+        waited = false;
+        for (size_t i = 0; i < needs->access_count && !waited; i++) {
+            if (!use_by_queue(needs->accesses[i].buffer, queue))
+                return out_of_memory();
+            wz_queue *other;
+            uint64_t serial;
+            for (size_t at = 0; !waited && find_hazard(queue, &needs->accesses[i], &at, &other, &serial);) {
+                TRY(queue_commit_through(other, serial, false));
+                TRY(make_room(queue, 0, &waited));
+                if (waited || serial <= other->retired)
+                    continue;
+                *append(queue, 0) = (command){.kind = WAIT_COMMAND, .wait = {other->native, serial}};
+                queue->last_awaited.queue = other;
+                queue->last_awaited.serial = serial;
+            }
+        }
+        if (!waited)
+            TRY(make_room(queue, needs->data_size, &waited));
+    }
+    return WZ_OK;
+}
+
+wz_status queue_begin_command(wz_queue *queue, const command_needs *needs, command **result)
+{
+    pthread_mutex_lock(&queue->device->lock);
+    wz_status status = prepare(queue, needs);
+    if (status) {
+        pthread_mutex_unlock(&queue->device->lock);
+        return status;
+    }
+    uint64_t serial = queue->committed + 1;
+    command_buffer *current = *slot_of(queue, serial);
+    for (size_t i = 0; i < needs->access_count; i++) {
+        wz_buffer *buffer = needs->accesses[i].buffer;
+        buffer_use *use = use_by_queue(buffer, queue);
+        if (use->last_use != serial)
+            wz_buffer_retain(current->buffers[current->buffer_count++] = buffer);
+        use->last_use = serial;
+        use->last_write = needs->accesses[i].writes ? serial : use->last_write;
+    }
+    if (needs->pipeline && (!current->pipeline_count || current->pipelines[current->pipeline_count - 1] != needs->pipeline))
+        wz_pipeline_retain(current->pipelines[current->pipeline_count++] = needs->pipeline);
+    *result = append(queue, needs->data_size);
+    return WZ_OK;
+}
+
+wz_status queue_end_command(wz_queue *queue)
+{
+    bool is_full = being_encoded(queue)->command_count == COMMANDS_PER_BUFFER;
+    wz_status status = is_full ? queue_commit_through(queue, UINT64_MAX, false) : WZ_OK;
+    pthread_mutex_unlock(&queue->device->lock);
+    return status;
+}
+
+wz_status queue_write(wz_queue *queue, wz_buffer *buffer, const void *data, size_t size)
+{
+    command *added;
+    TRY(queue_begin_command(queue, &(command_needs){data ? size : 0, &(buffer_access){buffer, true}, 1, NULL}, &added));
+    added->kind = data ? WRITE_COMMAND : ZERO_COMMAND;
+    added->address = buffer->block->address;
+    added->size = size;
+    if (data)
+        memcpy(added->data, data, size);
+    return queue_end_command(queue);
+}
+
+static wz_status add_queue(wz_device *device, wz_queue **result)
+{
+    wz_queue *queue = calloc(1, sizeof *queue);
+    wz_status status = queue ? device->backend->create_queue(device->native, &queue->native) : out_of_memory();
+    if (status) {
+        free(queue);
+        return status;
+    }
+    queue->device = device;
+    queue->next = device->queues;
+    *result = device->queues = queue;
+    return WZ_OK;
+}
+
+wz_status wz_queue_create(wz_device *device, wz_queue **queue)
+{
+    REQUIRE(device);
+    REQUIRE(queue);
+    TRY(device_check(device));
+    pthread_mutex_lock(&device->lock);
+    wz_queue *found = device->queues;
+    while (found && !found->is_released)
+        found = found->next;
+    wz_status status = found ? WZ_OK : add_queue(device, &found);
+    if (!status) {
+        found->is_released = false;
+        found->references = 1;
+        *queue = found;
+    }
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+void wz_queue_retain(wz_queue *queue)
+{
+    if (queue)
+        add_reference(&queue->references);
+}
+
+void wz_queue_release(wz_queue *queue)
+{
+    if (!queue || !drop_reference(&queue->references) || queue == queue->device->own_queue)
+        return;
+    pthread_mutex_lock(&queue->device->lock);
+    // A failure loses the device, so the next call reports it.
+    queue_commit_through(queue, UINT64_MAX, false);
+    queue->is_released = true;
+    pthread_mutex_unlock(&queue->device->lock);
+}
+
+static wz_status commit(wz_queue *queue, bool wait)
+{
+    TRY(device_check(queue->device));
+    pthread_mutex_lock(&queue->device->lock);
+    wz_status status = wait ? queue_wait_for(queue, UINT64_MAX) : queue_commit_through(queue, UINT64_MAX, false);
+    pthread_mutex_unlock(&queue->device->lock);
+    return status;
+}
+
+wz_status wz_queue_commit(wz_queue *queue)
+{
+    REQUIRE(queue);
+    return commit(queue, false);
+}
+
+wz_status wz_queue_wait(wz_queue *queue)
+{
+    REQUIRE(queue);
+    return commit(queue, true);
+}
+
+wz_status wz_device_wait(wz_device *device)
+{
+    REQUIRE(device);
+    TRY(device_check(device));
+    pthread_mutex_lock(&device->lock);
+    wz_status status = WZ_OK;
+    // All start before any is waited for.
+    for (wz_queue *queue = device->queues; queue && device->queues->next && !status; queue = queue->next)
+        status = queue_commit_through(queue, UINT64_MAX, false);
+    for (wz_queue *queue = device->queues; queue && !status; queue = queue->next)
+        status = queue_wait_for(queue, UINT64_MAX);
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}

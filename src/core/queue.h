@@ -1,0 +1,65 @@
+// Queues and their command buffers (queue.c), and the order between their commands (hazards.c).
+#pragma once
+
+#include "core/buffer.h"
+
+#include <wootz/queue.h>
+
+typedef struct command_buffer command_buffer;
+
+struct wz_queue {
+    references references;
+    wz_device *device;
+    void *native;
+    wz_queue *next;
+
+    // The rest is under the device's lock. Command buffers have serials: those up to `retired` are
+    // done, those up to `committed` are with the back end, and the one after is being encoded.
+    // A released queue is kept for the next wz_queue_create, so buffers may go on naming it.
+    bool is_released;
+    uint64_t retired, committed;
+    command_buffer *ring[BATCHES_IN_FLIGHT];
+    struct {
+        const wz_queue *queue;
+        uint64_t serial;
+    } last_awaited;
+};
+
+typedef struct buffer_access {
+    wz_buffer *buffer;
+    bool writes;
+} buffer_access;
+
+// What a new command needs, and keeps alive.
+typedef struct command_needs {
+    size_t data_size;
+    const buffer_access *accesses;
+    size_t access_count;
+    wz_pipeline *pipeline;
+} command_needs;
+
+// Adds a command after all that it depends on. On success the device is locked: the caller fills the
+// command in and calls queue_end_command. Its `data` has room for `data_size` bytes, 32-aligned.
+wz_status queue_begin_command(wz_queue *queue, const command_needs *needs, command **result);
+wz_status queue_end_command(wz_queue *queue);
+
+// Fills the start of a buffer, with zeros if `data` is NULL. The data is copied.
+wz_status queue_write(wz_queue *queue, wz_buffer *buffer, const void *data, size_t size);
+
+// Waits until the host may read the buffer, or write it.
+wz_status wait_for_buffer(wz_buffer *buffer, bool writes);
+
+// ---- Between queue.c and hazards.c, with the device locked
+
+// Makes sure that the command buffer with this serial has been committed.
+wz_status queue_commit_through(wz_queue *queue, uint64_t serial, bool will_wait);
+
+// Unlocks the device while it waits.
+wz_status queue_wait_for(wz_queue *queue, uint64_t serial);
+
+// The first use by another queue that these accesses must come after, and that `queue` has not yet
+// been told to wait for. Returns false if there is none.
+bool find_hazard(const wz_queue *queue, const buffer_access *access, size_t *position, wz_queue **other, uint64_t *serial);
+
+// The buffer's record for this queue, which is made if need be. NULL if memory has run out.
+buffer_use *use_by_queue(wz_buffer *buffer, wz_queue *queue);
