@@ -20,8 +20,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/wootz/lib")
 
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wstrict-prototypes
-                    -Wmissing-prototypes -Wno-missing-field-initializers -Wno-unused-parameter
+add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
+                    $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes> -Wno-missing-field-initializers -Wno-unused-parameter
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= $<$<BOOL:${WOOTZ_WERROR}>:-Werror>)
 if(WOOTZ_SANITIZE)
   add_compile_options(-fsanitize=${WOOTZ_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -60,7 +60,6 @@ include(cmake/compiler.cmake)
 include(cmake/dist.cmake)
 
 if(WOOTZ_TESTS)
-  enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)
   add_subdirectory(bench)

@@ -1,0 +1,21 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+add_executable(wootz-tests main.c support.c random_kernel.c scenarios.c ${test_sources})
+target_link_libraries(wootz-tests PRIVATE wootz PkgConfig::cmocka PkgConfig::jansson PNG::PNG Threads::Threads m)
+
+# These two pass by compiling.
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  add_library(header-check OBJECT cpp_header_check.cpp)
+  set_target_properties(header-check PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;-Wpedantic;-Werror" CXX_STANDARD 11)
+  target_link_libraries(header-check PRIVATE wootz)
+endif()
+find_path(CUDA_HEADER_DIR cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(CUDA_HEADER_DIR)
+  add_library(cuda-header-check OBJECT cuda_header_check.c)
+  target_include_directories(cuda-header-check SYSTEM PRIVATE ${CUDA_HEADER_DIR})
+  target_link_libraries(cuda-header-check PRIVATE wootz wootz-base)
+endif()

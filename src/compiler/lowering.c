@@ -15,12 +15,15 @@ void extract_kernel(unit *u)
     static const pass passes[] = {
         PASS(build_entry),
         PASS(isolate_entry),
+        PASS(check_globals),
         PASS(relax_accesses),
         PASS(define_arithmetic),
-        {"strip-nonlinetable-debuginfo,cgscc(devirt<4>(inline,function(" TIDY "))),globaldce"},
+        {"strip-nonlinetable-debuginfo,cgscc(devirt<4>(inline,function(" TIDY ",tailcallelim))),globaldce"},
         PASS(isolate_entry),
         PASS(localise_globals),
-        {"function(" TIDY ",adce),globaldce"},
+        {"function(sroa)"},
+        PASS(split_aggregates),
+        {"function(adce," TIDY ",adce),globaldce"},
         PASS(contract_products),
     };
     run_passes(u, passes, COUNT_OF(passes));

@@ -49,5 +49,8 @@ wz_status resolve_grid(const wz_grid *grid, uint32_t max_group_threads, kernel_g
         resolved->threads[axis] = (uint32_t)(extent * each);
         resolved->groups[axis] = groups_for(resolved->threads[axis], resolved->group_size[axis]);
     }
+    uint64_t total;
+    if (__builtin_mul_overflow((uint64_t)resolved->threads[0] * resolved->threads[1], resolved->threads[2], &total))
+        return fail(WZ_ERROR_INVALID, "the grid has more than 2^64 threads");
     return WZ_OK;
 }

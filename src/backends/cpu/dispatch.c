@@ -111,9 +111,8 @@ wz_status cpu_dispatch(pool *p, const command *dispatch, scratch *own)
     size_t frames = program->has_barriers ? groups_for(grid->group_size[0] * grid->group_size[1] * grid->group_size[2], SIMD_WIDTH) : 1;
     size_t frames_offset = SCRATCH_SLACK + align_up(program->threadgroup_size, 64) + align_up(dispatch->dispatch.threadgroup_size, 64) + SCRATCH_SLACK;
     size_t frame_size = program->frame_size > edge->frame_size ? program->frame_size : edge->frame_size;
-    grid_job work = {{run_groups, 0, 0, frames_offset + frames * frame_size + SCRATCH_SLACK}, dispatch, frames_offset};
-    if (__builtin_mul_overflow((uint64_t)grid->groups[0] * grid->groups[1], grid->groups[2], &work.job.end))
-        return fail(WZ_ERROR_INVALID, "a grid has more than 2^64 groups");
+    uint64_t groups = (uint64_t)grid->groups[0] * grid->groups[1] * grid->groups[2];
+    grid_job work = {{run_groups, 0, groups, frames_offset + frames * frame_size + SCRATCH_SLACK}, dispatch, frames_offset};
     TRY(scratch_reserve(own, work.job.scratch_size));
     if (work.job.end == 1 || pool_size(p) == 1) {
         run_groups(&work.job, 0, work.job.end, own->memory);

@@ -15,6 +15,7 @@ typedef struct cuda_program {
     CUmodule module;
     CUfunction function;
     uint32_t max_threads; // that its registers allow
+    uint32_t dynamic_start; // shared memory that it needs ahead of the dispatch's own
     bool cooperates;
 } cuda_program;
 

@@ -36,7 +36,7 @@ static CUresult launch(const command *c, CUstream stream, const uint32_t blocks[
 {
     const cuda_program *program = c->dispatch.programs[0];
     return cuda.launch(program->function, blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2],
-                       c->dispatch.threadgroup_size, stream, (void *[]){c->data}, NULL);
+                       program->dynamic_start + c->dispatch.threadgroup_size, stream, (void *[]){c->data}, NULL);
 }
 
 // The longest axis takes CUDA's x, and what still does not fit is launched in pieces.

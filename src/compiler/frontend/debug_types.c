@@ -16,10 +16,16 @@ enum {
     TAG_CONST = 0x26, TAG_VOLATILE = 0x35, TAG_RESTRICT = 0x37, TAG_NAMESPACE = 0x39,
 };
 
-static const char *const scalar_names[][2] = {
-    {"signed char", "char"},   {"unsigned char", "uchar"}, {"unsigned short", "ushort"},
-    {"unsigned int", "uint"},  {"unsigned long", "ulong"}, {"long long", "long"},
-    {"unsigned long long", "ulong"}, {"_Float16", "half"}, {"__bf16", "bfloat"},
+static const struct scalar {
+    const char *in_cpp, *in_metal;
+    int size;
+} scalars[] = {
+    {"bool", "bool", 1},           {"char", "char", 1},         {"signed char", "char", 1},
+    {"unsigned char", "uchar", 1}, {"short", "short", 2},       {"unsigned short", "ushort", 2},
+    {"int", "int", 4},             {"unsigned int", "uint", 4}, {"long", "long", 8},
+    {"unsigned long", "ulong", 8}, {"long long", "long", 8},    {"unsigned long long", "ulong", 8},
+    {"_Float16", "half", 2},       {"__bf16", "bfloat", 2},     {"float", "float", 4},
+    {"double", "double", 8},
 };
 
 // Metadata is handled as values, the only form whose operands the C API gives.
@@ -60,21 +66,37 @@ static json_t *make_type(const char *name, json_int_t size, json_int_t alignment
     return json_pack("{s:s, s:I, s:I, s:s*}", "name", name, "size", size, "alignment", alignment, "scalar", scalar);
 }
 
-// An array, or one of the standard library's types, holds nothing but its element type.
-static json_t *describe_run(const char *library_type, LLVMValueRef element_type, json_int_t size)
+static const struct scalar *find_scalar(const char *name, size_t length)
+{
+    for (size_t i = 0; i < COUNT_OF(scalars); i++)
+        if (strlen(scalars[i].in_cpp) == length && starts_with(name, scalars[i].in_cpp))
+            return &scalars[i];
+    return NULL;
+}
+
+// These go by a name such as `vec<float, 4>`: one that is only pointed to has nothing else.
+static json_t *describe_library_type(const char *name)
+{
+    const char *argument = strchr(name, '<'), *end = argument ? argument + strcspn(argument, ",>") : NULL;
+    const struct scalar *s = argument ? find_scalar(argument + 1, (size_t)(end - argument - 1)) : NULL;
+    if (!s)
+        return NULL;
+    json_int_t size = s->size, first = *end == ',' ? end[2] - '0' : 1;
+    if (starts_with(name, "atomic<"))
+        return make_type(format("atomic_%s", s->in_metal), size, size, s->in_metal);
+    if (starts_with(name, "packed_vec<"))
+        return make_type(format("packed_%s%lld", s->in_metal, first), first * size, size, s->in_metal);
+    if (starts_with(name, "vec<"))
+        return make_type(format("%s%lld", s->in_metal, first), (first + (first == 3)) * size, size, s->in_metal);
+    if (starts_with(name, "matrix<"))
+        return make_type(format("%s%lldx%c", s->in_metal, first, end[5]), first * (end[5] == '2' ? 2 : 4) * size, size, s->in_metal);
+    return NULL;
+}
+
+static json_t *describe_array(LLVMValueRef element_type, json_int_t size)
 {
     json_t *element = describe(element_type);
-    const char *name = json_text(element, "name"), *counts = strrchr(library_type, '<') ? strchr(strrchr(library_type, '<'), ',') : NULL;
-    if (counts && starts_with(library_type, "vec<"))
-        name = format("%s%c", json_text(element, "scalar"), counts[2]);
-    else if (counts && starts_with(library_type, "packed_vec<"))
-        name = format("packed_%s%c", json_text(element, "scalar"), counts[2]);
-    else if (counts && starts_with(library_type, "matrix<"))
-        name = format("%s%cx%c", name, counts[2], counts[5]);
-    else if (starts_with(library_type, "atomic<"))
-        name = format("atomic_%s", name);
-    else
-        name = format("%s[%lld]", name, number(element, "size") ? size / number(element, "size") : 0);
+    const char *name = format("%s[%lld]", json_text(element, "name"), number(element, "size") ? size / number(element, "size") : 0);
     json_t *result = make_type(name, size, number(element, "alignment"), json_text(element, "scalar"));
     if (!json_text(element, "scalar"))
         json_object_set(result, "element", element);
@@ -113,19 +135,20 @@ static json_t *describe(LLVMValueRef declared)
         return make_type("void", 0, 1, NULL);
     const char *name = text_field(type, NAME);
     json_int_t size = (json_int_t)LLVMDITypeGetSizeInBits(LLVMValueAsMetadata(type)) / 8;
-    if (tag_of(type) == TAG_BASE) {
-        for (size_t i = 0; i < COUNT_OF(scalar_names); i++)
-            name = equal(name, scalar_names[i][0]) ? scalar_names[i][1] : name;
-        // Plain char often stands for raw bytes, and int8_t never does.
-        return make_type(equal(text_field(type, NAME), "signed char") ? "int8_t" : name, size, size, name);
-    }
+    const struct scalar *s = tag_of(type) == TAG_BASE ? find_scalar(name, strlen(name)) : NULL;
+    // Plain char often stands for raw bytes, and int8_t never does.
+    if (s)
+        return make_type(equal(name, "signed char") ? "int8_t" : s->in_metal, size, size, s->in_metal);
     if (tag_of(type) == TAG_POINTER || tag_of(type) == TAG_REFERENCE)
         return make_type("pointer", 8, 8, NULL);
     if (tag_of(type) == TAG_ARRAY)
-        return describe_run("", field(type, BASE_TYPE), size);
+        return describe_array(field(type, BASE_TYPE), size);
     LLVMValueRef scope = field(type, SCOPE), parameter = field(field(type, TEMPLATE_PARAMETERS), 0);
-    if (tag_of(scope) == TAG_NAMESPACE && equal(text_field(scope, NAME), "metal") && parameter)
-        return describe_run(name, field(parameter, TEMPLATE_PARAMETER_TYPE), size);
+    if (tag_of(scope) == TAG_NAMESPACE && equal(text_field(scope, NAME), "metal")) {
+        json_t *known = starts_with(name, "array<") && parameter ? describe_array(field(parameter, TEMPLATE_PARAMETER_TYPE), size) : describe_library_type(name);
+        if (known)
+            return known;
+    }
 
     while (!*name && declared != type) {
         name = text_field(declared, NAME);

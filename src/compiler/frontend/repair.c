@@ -68,18 +68,24 @@ static bool mentions_address_space(const char *text)
     return strstr(text, "device ") || strstr(text, "threadgroup ") || strstr(text, "constant ");
 }
 
-// A pointer or a reference that came from a method, given to one with an address space.
+// A pointer or a reference that came from a method, or a string literal, given to one with an address space.
 static bool repair_method_result(const error *e)
 {
     const diagnostic *d = e->main;
-    if (says(d, "changes address space") || (says(d, "cannot initialize") && says(d, "*'") && mentions_address_space(d->message)))
+    // The pointer's own type comes first in `assigning 'S' to 'T'`, and else last.
+    const char *assigned = strstr(d->message, "assigning '"), *source = strstr(d->message, "value of type '");
+    source = assigned ? copy_text(assigned, strcspn(assigned, "*")) : source;
+    if (source && mentions_address_space(d->message) && !mentions_address_space(source) &&
+        (says(d, "changes address space") || (says(d, "cannot initialize") && says(d, "*'"))))
         return wrap_range(e, 0, says(d, "binding reference") ? "__wz_reference" : "__wz_pointer");
     bool edited = false;
     for (size_t i = 0; i < e->note_count; i++) {
         const diagnostic *note = e->notes[i];
-        const char *argument = strstr(note->message, "' in ");
-        if (argument && says(note, "generic address space"))
-            edited |= wrap_arguments(d->at, strtoul(argument + 5, NULL, 10),
+        // These end in `in 2nd argument` or `for 2nd argument`.
+        const char *last_type = strrchr(note->message, '\'');
+        bool is_array = says(note, "no known conversion") && says(note, "]' to '") && mentions_address_space(note->message);
+        if (last_type && (is_array || says(note, "generic address space")))
+            edited |= wrap_arguments(d->at, strtoul(last_type + strcspn(last_type, "123456789"), NULL, 10),
                                      says(note, "reference") ? "__wz_reference" : "__wz_pointer");
     }
     return edited;

@@ -115,16 +115,20 @@ void run_passes(unit *u, const pass *passes, size_t count)
     }
 }
 
+// NULL for code that clang made up, such as a global's initialiser, which it puts in its own input.
+static const char *place_of(LLVMValueRef value)
+{
+    unsigned length = 0, line = LLVMGetDebugLocLine(value);
+    const char *file = line ? LLVMGetDebugLocFilename(value, &length) : NULL;
+    return file && !equal(copy_text(file, length), "<stdin>") ? format("%.*s:%u: ", (int)length, file, line) : NULL;
+}
+
 void refuse_at(LLVMValueRef where, const char *reason)
 {
+    // An instruction without a place is told by what uses it, or else by what follows it.
     LLVMValueRef located = where;
-    while (LLVMIsAInstruction(located) && !LLVMGetDebugLocLine(located))
-        located = LLVMGetNextInstruction(located);
-    if (!located)
-        located = LLVMGetBasicBlockParent(LLVMGetInstructionParent(where));
-    unsigned length = 0, line = LLVMGetDebugLocLine(located);
-    const char *file = line ? LLVMGetDebugLocFilename(located, &length) : NULL;
-    if (!file)
-        fail("error: %s", reason);
-    fail("%.*s:%u: error: %s", (int)length, file, line, reason);
+    for (int steps = 0; LLVMIsAInstruction(located) && !place_of(located); steps++)
+        located = LLVMGetFirstUse(located) && steps < 16 ? LLVMGetUser(LLVMGetFirstUse(located)) : LLVMGetNextInstruction(located);
+    const char *place = place_of(located ? located : LLVMGetBasicBlockParent(LLVMGetInstructionParent(where)));
+    fail("%serror: %s", place ? place : "", reason);
 }

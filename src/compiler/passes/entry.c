@@ -41,7 +41,7 @@ static void initialise_globals(unit *u)
             refuse_at(a->target, format("\"%s\" %s", variable_name(u, a->target), problem));
         store_builtin(u, a->name, type, a->target);
         LLVMSetGlobalConstant(a->target, false);
-        LLVMSetSection(a->target, "per-thread");
+        LLVMSetSection(a->target, BUILTIN_SECTION);
         json_decref(type);
     }
     // A function constant keeps only its name, so that nothing takes its placeholder for its value.

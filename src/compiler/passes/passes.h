@@ -6,9 +6,11 @@
 // From clang's module to one target-neutral kernel.
 void build_entry(unit *u);
 void isolate_entry(unit *u);
+void check_globals(unit *u);
 void relax_accesses(unit *u);
 void define_arithmetic(unit *u);
 void localise_globals(unit *u);
+void split_aggregates(unit *u);
 void contract_products(unit *u);
 
 // From that to one pipeline's code.
@@ -17,6 +19,9 @@ void link_maths(unit *u);
 void check_specialised(unit *u);
 void order_lanes(unit *u);
 void describe_pipeline(unit *u);
+
+// Marks the globals that are built-ins at program scope.
+#define BUILTIN_SECTION "builtin"
 
 // Makes every function but the entry internal and due to be inlined.
 void prepare_for_inlining(unit *u);

@@ -58,6 +58,14 @@ static void check_call(LLVMValueRef call)
         refuse_at(call, format("the function called here (%s) is declared but not defined", callee));
 }
 
+// Casts reach here that clang allows and Metal does not, and a GPU would turn them into wild addresses.
+static void check_cast(LLVMValueRef cast)
+{
+    LLVMValueRef root = root_of(cast);
+    if ((space_of(cast) == DEVICE_SPACE || space_of(cast) == THREADGROUP_SPACE) && root && space_of(root) != space_of(cast))
+        refuse_at(cast, "a pointer cannot change its address space");
+}
+
 void check_specialised(unit *u)
 {
     FOR_LIST (LLVMValueRef, global, globals_of(u)) {
@@ -68,12 +76,14 @@ void check_specialised(unit *u)
         pointer_uses uses = uses_of_pointer(global);
         if (uses.read)
             refuse_at(uses.accesses.count ? uses.accesses.items[0] : u->entry,
-                      name ? format("the function constant \"%s\" is read here but was given no value", name)
+                      name ? format("the function constant \"%s\" is needed here but was given no value", name)
                            : format("the variable read here (%s) is declared but not defined", name_of(global)));
     }
     FOR_LIST (LLVMValueRef, instruction, instructions_of(u->entry)) {
         if (LLVMIsACallInst(instruction))
             check_call(instruction);
+        if (LLVMIsAAddrSpaceCastInst(instruction))
+            check_cast(instruction);
         if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstantInt(operand(instruction, 0)))
             refuse_at(instruction, "the size of an array must be known when it is compiled");
     }

@@ -1,14 +1,16 @@
 // Needs: warps synchronised, and a request with "inline_sizes": for each slot, the size of a
 // constant reference, zero for a constant pointer, or null.
 // Leaves: a CUDA kernel whose one parameter is the launch of base/abi.h. The reply's slots get
-// "inline_offset" and "inline_size" where their bytes may be in it, and it gets "slots_offset"
-// and "launch_size".
+// "inline_offset" and "inline_size" where their bytes may be in it, and it gets "slots_offset",
+// "launch_size" and "dynamic_start".
 #include "base/abi.h"
+#include "compiler/passes/passes.h"
 #include "compiler/targets/cuda/cuda.h"
 #include "compiler/targets/targets.h"
 
 // Every launch copies all of its bytes, and the driver takes at most 4,096.
-enum { LARGEST_INLINE_TOTAL = 3072, PARAMETER_SPACE = 101 };
+enum { LARGEST_INLINE_TOTAL = 3072 };
+enum { PARAMETER_SPACE = 101, LARGEST_STATIC_THREADGROUP = 47 << 10 };
 
 static LLVMValueRef dynamic_threadgroup_memory(unit *u)
 {
@@ -18,6 +20,19 @@ static LLVMValueRef dynamic_threadgroup_memory(unit *u)
         LLVMSetAlignment(memory, THREADGROUP_ALIGNMENT);
     }
     return memory;
+}
+
+// Only dynamic shared memory may pass 48 KiB, so larger static variables go at its start.
+static void place_static_threadgroup(unit *u)
+{
+    map offsets = {0};
+    size_t size = align_up(lay_out_threadgroup(u, &offsets), THREADGROUP_ALIGNMENT);
+    if (size <= LARGEST_STATIC_THREADGROUP)
+        return;
+    FOR_LIST (LLVMValueRef, global, globals_of(u))
+        if (map_get(&offsets, global))
+            LLVMReplaceAllUsesWith(global, LLVMConstGEP2(u->i8, dynamic_threadgroup_memory(u), VALUES(map_get(&offsets, global))));
+    json_object_set_new(u->reply, "dynamic_start", json_integer((json_int_t)size));
 }
 
 static LLVMValueRef declare_kernel(unit *u)
@@ -41,6 +56,7 @@ static size_t read_argument(unit *u, LLVMValueRef launch, unsigned index, size_t
     size_t offset = sizeof(cuda_launch) + 8 * (size_t)index;
     if (space_of(parameter) == THREADGROUP_SPACE) {
         LLVMValueRef start = LLVMBuildAnd(b, launch_field(u, launch, u->i32, offset), int32(u, INT32_MAX - THREADGROUP_ALIGNMENT + 1), "");
+        start = LLVMBuildAdd(b, start, int32(u, (int64_t)json_size(u->reply, "dynamic_start")), "");
         LLVMReplaceAllUsesWith(parameter, build_offset(u, dynamic_threadgroup_memory(u), start));
         return size;
     }
@@ -64,6 +80,7 @@ static size_t read_argument(unit *u, LLVMValueRef launch, unsigned index, size_t
 
 void read_arguments(unit *u)
 {
+    place_static_threadgroup(u);
     LLVMValueRef kernel = declare_kernel(u), launch = LLVMGetParam(kernel, 0);
     LLVMPositionBuilderAtEnd(u->builder, new_block(u, kernel, ""));
     LLVMBasicBlockRef last = build_positions(u, kernel, launch), body = LLVMGetEntryBasicBlock(u->entry);

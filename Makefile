@@ -1,0 +1,55 @@
+# A thin front for CMake. With SETUP=no, nothing is installed.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+SETUP ?= yes
+MAKEFLAGS += --no-print-directory
+
+setup = $(if $(filter no,$(SETUP)),,scripts/setup $(1))
+configure = cmake -S . -B $(1) --log-level=WARNING $(2)
+build = cmake --build $(1) --parallel $(JOBS) $(2)
+
+.PHONY: all run test sanitize bench lint format dist clean
+
+all:
+	@$(call setup,build)
+	@test -f $(BUILD)/Makefile || $(call configure,$(BUILD))
+	@$(call build,$(BUILD))
+
+run: all
+	@$(BUILD)/bin/wootz-demo examples/demo.metal $(abspath $(BUILD))/demo.png
+
+# The second run covers the code for processors without AVX-512.
+test: all
+	$(BUILD)/bin/wootz-tests
+	WOOTZ_TARGET=cpu $(BUILD)/bin/wootz-tests --device cpu
+
+sanitize:
+	@$(call setup,build)
+	@$(call configure,$(BUILD)-sanitize,-DWOOTZ_SANITIZE=address$(comma)undefined -DWOOTZ_WERROR=ON)
+	@$(call build,$(BUILD)-sanitize)
+	$(BUILD)-sanitize/bin/wootz-tests
+
+bench: all
+	@$(call setup,bench)
+	@$(call configure,$(BUILD))
+	@$(call build,$(BUILD),--target wootz-bench)
+	@$(BUILD)/bin/wootz-bench $(BUILD)/bench.json
+
+lint: all
+	@$(call setup,bench lint)
+	@$(call configure,$(BUILD))
+	@scripts/lint $(BUILD) $(JOBS)
+
+format:
+	@$(call setup,lint)
+	@scripts/lint --format
+
+dist: all
+	@$(call setup,dist)
+	@$(call build,$(BUILD),--target dist)
+
+clean:
+	rm -rf $(BUILD) $(BUILD)-*
+
+comma := ,
