@@ -47,7 +47,7 @@ TEST(what_would_be_miscompiled_is_refused)
         {"kernel void k(device int *x) {\n threadgroup int a, *b; }", "3", "declare pointers apart"},
         {"int f(int n) {\n return n < 2 ? n : f(n - 1) + f(n - 2) * f(n - 3); }\nkernel void k(device int *x) { *x = f(*x); }", "4", "recursion"},
         {"int f(int);\nkernel void k(device int *x) {\n *x = f(1); }", "4", "declared but not defined"},
-        {"kernel void k(device int *x) {\n int a[*x]; a[x[1]] = 1; *x = a[x[2]]; }", "3", "the size of an array"},
+        {"kernel void k(device int *x) {\n int *a = (int *)__builtin_alloca(*x); a[x[1]] = 1; *x = a[x[2]]; }", "3", "the size of an array"},
         {"kernel void k(device int *x) {\n int a[1 << 20]; a[x[1]] = 1; *x = a[x[2]]; }", "2", "4194304 bytes of variables"},
         {"kernel void k(device int *x) { int own[2];\n device int *p = own; p[*x] = 1; *x = own[0]; }", "3", "cannot change its address space"},
         {"kernel void k() {\n asm(\"trap;\"); }", "3", "inline assembly"},

@@ -29,21 +29,16 @@ typedef struct kernel_grid {
 // compiler reports. A slot of zero says that the parameter's bytes are inline.
 typedef struct cuda_launch {
     kernel_grid grid;
-    uint32_t layout;
-    uint32_t axis[3], first[3];
+    // A dispatch may take several launches, each a box of groups of one size.
+    uint32_t first[3], block[3];
+    uint32_t padding;
 } cuda_launch;
 
 _Static_assert(sizeof(cuda_launch) % sizeof(uint64_t) == 0, "the slots must be aligned");
 
-enum cuda_layout {
-    CUDA_WHOLE_GROUPS, // blocks and threads have the grid's own axes, and no group is partial
-    CUDA_CLIPPED,      // the same, and threads past an edge return
-    // A block is one row of threads, which are packed into the group's true size. The group's
-    // position on axis `a` is first[a] + blockIdx[axis[a]].
-    CUDA_REMAPPED,
-};
-
-// A variant's number is the group size that its registers must allow for, or zero for no cap.
+// A variant's number is the group size that its registers must allow for, or zero for no cap. With
+// this bit, a block is one row of threads, for groups that are deeper than CUDA allows.
+enum { CUDA_FLAT_BLOCK = 1 };
 
 // ---- CPU
 

@@ -16,7 +16,7 @@ typedef struct cuda_program {
     CUfunction function;
     uint32_t max_threads; // that its registers allow
     uint32_t dynamic_start; // shared memory that it needs ahead of the dispatch's own
-    bool cooperates;
+    uint32_t clipped_axes;  // on which its threads past the edge return
 } cuda_program;
 
 // program.c

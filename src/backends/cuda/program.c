@@ -54,7 +54,7 @@ wz_status cuda_load(void *device, const json_t *facts, bytes binary, void **resu
     if (!program)
         return out_of_memory();
     program->dynamic_start = (uint32_t)json_size(facts, "dynamic_start");
-    program->cooperates = json_flag(facts, "cooperates");
+    program->clipped_axes = (uint32_t)json_size(facts, "clipped_axes");
     CUresult outcome = IN_CONTEXT(device, load_module(device, binary, program));
     if (outcome)
         free(program);

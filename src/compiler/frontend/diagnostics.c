@@ -5,7 +5,7 @@
 
 enum { MOST_ERRORS = 10, MOST_NOTES = 6 };
 
-static const char *in_metal_words(const char *message)
+static char *in_metal_words(const char *message)
 {
     static const char *const words[][2] = {
         {"const __attribute__((address_space(4)))", "constant"},
@@ -15,8 +15,6 @@ static const char *in_metal_words(const char *message)
         {"__WZ_DEVICE", "device"},
         {"__WZ_THREADGROUP", "threadgroup"},
         {"__WZ_CONSTANT_SPACE", "constant"},
-        {"'half' (aka '_Float16')", "'half'"},
-        {"'bfloat' (aka '__bf16')", "'bfloat'"},
         {"_Float16", "half"},
         {"__bf16", "bfloat"},
     };
@@ -33,6 +31,18 @@ static const char *in_metal_words(const char *message)
         }
     }
     return writer_close(out).data;
+}
+
+// Once it is in Metal's words, `'half' (aka 'half')` says nothing more than `'half'`.
+static const char *without_echoes(char *message)
+{
+    for (char *aka = message; (aka = strstr(aka, " (aka '")); aka++) {
+        const char *type = aka + strlen(" (aka ");
+        size_t length = strcspn(type + 1, "'") + 2;
+        if (type[length - 1] && type[length] == ')' && length <= (size_t)(aka - message) && strncmp(aka - length, type, length) == 0)
+            memmove(aka--, type + length + 1, strlen(type + length));
+    }
+    return message;
 }
 
 // Reads `line:column` and steps over the character after it. An end is one past its token.
@@ -55,7 +65,7 @@ list parse_diagnostics(const tokens *all, bytes text)
             continue;
         diagnostic *d = NEW(diagnostic, 1);
         d->is_error = error && (!note || error < note);
-        d->message = in_metal_words(d->is_error ? error : note);
+        d->message = without_echoes(in_metal_words(d->is_error ? error : note));
         if (starts_with(line, "<stdin>:")) {
             char *at = line + strlen("<stdin>:");
             d->at = read_place(all, &at, false);

@@ -44,7 +44,7 @@ static LLVMValueRef declare_kernel(unit *u)
     add_attribute(u, kernel, LLVMAttributeFunctionIndex, "convergent", 0);
     add_attribute(u, kernel, LLVMAttributeFunctionIndex, "nounwind", 0);
     if (requested_variant(u))
-        LLVMAddTargetDependentFunctionAttr(kernel, "nvvm.maxntid", format("%u", requested_variant(u)));
+        LLVMAddTargetDependentFunctionAttr(kernel, "nvvm.maxntid", format("%u", requested_variant(u) & ~CUDA_FLAT_BLOCK));
     return kernel;
 }
 
@@ -83,7 +83,8 @@ void read_arguments(unit *u)
     place_static_threadgroup(u);
     LLVMValueRef kernel = declare_kernel(u), launch = LLVMGetParam(kernel, 0);
     LLVMPositionBuilderAtEnd(u->builder, new_block(u, kernel, ""));
-    LLVMBasicBlockRef last = build_positions(u, kernel, launch), body = LLVMGetEntryBasicBlock(u->entry);
+    build_positions(u, kernel, launch);
+    LLVMBasicBlockRef last = LLVMGetInsertBlock(u->builder), body = LLVMGetEntryBasicBlock(u->entry);
     json_object_set_new(u->reply, "slots_offset", json_integer(sizeof(cuda_launch)));
     size_t size = sizeof(cuda_launch) + 8 * (size_t)LLVMCountParams(u->entry);
     for (unsigned i = 0; i < LLVMCountParams(u->entry); i++)

@@ -10,9 +10,9 @@ void merge_constant_space(unit *u);
 void select_instructions(unit *u);
 void widen_accesses(unit *u);
 
-// For read_arguments: replaces the position primitives, and returns the block that code goes on in.
-// Threads past the edge of the grid have returned by then.
-LLVMBasicBlockRef build_positions(unit *u, LLVMValueRef kernel, LLVMValueRef launch);
+// For read_arguments: replaces the position primitives. Threads past the edge of the grid have
+// returned by the place where it leaves the builder.
+void build_positions(unit *u, LLVMValueRef kernel, LLVMValueRef launch);
 
 // For read_arguments: lets a constant parameter's bytes sit in the launch itself, from `offset`, if
 // its loads allow. Returns how many it takes. `size` is zero for a pointer. `slot` is the

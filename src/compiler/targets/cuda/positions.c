@@ -1,10 +1,16 @@
-// The position primitives on CUDA, for each of the ways in which the back end launches a grid.
+// The position primitives on CUDA.
+//
+// A kernel whose threads cooperate gets blocks of exactly its groups' size, as the back end launches
+// partial groups apart: its warps are then Metal's SIMD-groups, and ptxas knows that they are whole.
+// Any other kernel takes partial groups in the same launch, on the axes whose position it reads
+// anyway, and its threads past the edge return. The reply's "clipped_axes" has a bit for each.
 #include "base/abi.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/targets/cuda/cuda.h"
+#include "compiler/targets/targets.h"
 
 typedef struct place {
-    LLVMValueRef group[3], local[3], size[3];
+    LLVMValueRef group[3], origin[3], local[3], size[3];
 } place;
 
 static LLVMValueRef special_register(unit *u, const char *name, unsigned axis)
@@ -17,43 +23,39 @@ static LLVMValueRef field(unit *u, LLVMValueRef launch, size_t offset, unsigned 
     return launch_field(u, launch, u->i32, offset + sizeof(uint32_t) * index);
 }
 
-static LLVMValueRef origin(unit *u, LLVMValueRef launch, const place *p, unsigned axis)
-{
-    return LLVMBuildNUWMul(u->builder, p->group[axis], field(u, launch, offsetof(kernel_grid, group_size), axis), "");
-}
-
-static void clip_size(unit *u, LLVMValueRef launch, place *p)
-{
-    for (unsigned axis = 0; axis < 3; axis++) {
-        LLVMValueRef left = LLVMBuildSub(u->builder, field(u, launch, offsetof(kernel_grid, threads), axis), origin(u, launch, p, axis), "");
-        p->size[axis] = build_intrinsic(u, "llvm.umin", TYPES(u->i32), VALUES(left, field(u, launch, offsetof(kernel_grid, group_size), axis)));
-    }
-}
-
-static place remap(unit *u, LLVMValueRef launch, const place *native)
+static place find_place(unit *u, LLVMValueRef launch)
 {
     LLVMBuilderRef b = u->builder;
+    bool is_flat = requested_variant(u) & CUDA_FLAT_BLOCK;
+    LLVMValueRef rest = special_register(u, "tid", 0);
     place p;
     for (unsigned axis = 0; axis < 3; axis++) {
-        LLVMValueRef source = field(u, launch, offsetof(cuda_launch, axis), axis), index = native->group[0];
-        for (unsigned other = 1; other < 3; other++)
-            index = LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntEQ, source, int32(u, other), ""), native->group[other], index, "");
-        p.group[axis] = LLVMBuildAdd(b, field(u, launch, offsetof(cuda_launch, first), axis), index, "");
-    }
-    clip_size(u, launch, &p);
-    p.local[2] = native->local[0];
-    for (unsigned axis = 0; axis < 2; axis++) {
-        p.local[axis] = LLVMBuildURem(b, p.local[2], p.size[axis], "");
-        p.local[2] = LLVMBuildUDiv(b, p.local[2], p.size[axis], "");
+        p.group[axis] = LLVMBuildNUWAdd(b, field(u, launch, offsetof(cuda_launch, first), axis), special_register(u, "ctaid", axis), "");
+        p.origin[axis] = LLVMBuildNUWMul(b, p.group[axis], field(u, launch, offsetof(kernel_grid, group_size), axis), "");
+        p.size[axis] = is_flat ? field(u, launch, offsetof(cuda_launch, block), axis) : special_register(u, "ntid", axis);
+        p.local[axis] = is_flat ? LLVMBuildURem(b, rest, p.size[axis], "") : special_register(u, "tid", axis);
+        rest = LLVMBuildUDiv(b, rest, p.size[axis], "");
     }
     return p;
 }
 
-static LLVMValueRef is_inside(unit *u, const place *p)
+// Returns whether the thread is inside the grid.
+static LLVMValueRef clip(unit *u, LLVMValueRef launch, place *p)
 {
+    LLVMBuilderRef b = u->builder;
+    unsigned axes = 0;
+    FOR_LIST (LLVMValueRef, call, calls_of(u, POSITION))
+        if (constant_operand(call, 0) <= THREAD_IN_GROUP && !json_flag(u->reply, "cooperates"))
+            axes |= 1u << constant_operand(call, 1);
+    json_object_set_new(u->reply, "clipped_axes", json_integer(axes));
     LLVMValueRef inside = constant_of(u->i1, true);
-    for (unsigned axis = 0; axis < 3; axis++)
-        inside = LLVMBuildAnd(u->builder, LLVMBuildICmp(u->builder, LLVMIntULT, p->local[axis], p->size[axis], ""), inside, "");
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (!(axes >> axis & 1))
+            continue;
+        LLVMValueRef left = LLVMBuildSub(b, field(u, launch, offsetof(kernel_grid, threads), axis), p->origin[axis], "");
+        p->size[axis] = build_intrinsic(u, "llvm.umin", TYPES(u->i32), VALUES(left, p->size[axis]));
+        inside = LLVMBuildAnd(b, LLVMBuildICmp(b, LLVMIntULT, p->local[axis], left, ""), inside, "");
+    }
     return inside;
 }
 
@@ -61,7 +63,7 @@ static LLVMValueRef build_position(unit *u, LLVMValueRef launch, const place *p,
 {
     switch (which) {
     case THREAD_IN_GRID:
-        return LLVMBuildNUWAdd(u->builder, origin(u, launch, p, axis), p->local[axis], "");
+        return LLVMBuildNUWAdd(u->builder, p->origin[axis], p->local[axis], "");
     case THREAD_IN_GROUP:
         return p->local[axis];
     case GROUP_IN_GRID:
@@ -73,59 +75,24 @@ static LLVMValueRef build_position(unit *u, LLVMValueRef launch, const place *p,
     }
 }
 
-static void replace_primitives(unit *u, LLVMValueRef launch, const place *p)
+void build_positions(unit *u, LLVMValueRef kernel, LLVMValueRef launch)
 {
     LLVMBuilderRef b = u->builder;
-    FOR_LIST (LLVMValueRef, call, calls_of(u, POSITION))
-        replace(call, build_position(u, launch, p, constant_operand(call, 0), constant_operand(call, 1)));
-    FOR_LIST (LLVMValueRef, call, calls_of(u, LANE))
-        replace(call, build_intrinsic(u, "llvm.nvvm.read.ptx.sreg.laneid", NULL, NULL, 0));
-    LLVMValueRef index = p->local[2];
-    for (unsigned axis = 2; axis--;)
-        index = LLVMBuildAdd(b, LLVMBuildMul(b, index, p->size[axis], ""), p->local[axis], "");
-    index = LLVMBuildAnd(b, index, int32(u, MAX_GROUP_THREADS - 1), "");
-    FOR_LIST (LLVMValueRef, call, calls_of(u, SIMD_INDEX))
-        replace(call, LLVMBuildUDiv(b, index, int32(u, SIMD_WIDTH), ""));
-}
-
-LLVMBasicBlockRef build_positions(unit *u, LLVMValueRef kernel, LLVMValueRef launch)
-{
-    LLVMBuilderRef b = u->builder;
-    LLVMBasicBlockRef ways[] = {LLVMGetInsertBlock(b), new_block(u, kernel, "clipped"), new_block(u, kernel, "remapped")};
-    LLVMBasicBlockRef irregular = new_block(u, kernel, "irregular"), outside = new_block(u, kernel, "outside"), inside = new_block(u, kernel, "inside");
-    place places[3];
-    for (unsigned axis = 0; axis < 3; axis++) {
-        places[CUDA_WHOLE_GROUPS].group[axis] = special_register(u, "ctaid", axis);
-        places[CUDA_WHOLE_GROUPS].local[axis] = special_register(u, "tid", axis);
-        places[CUDA_WHOLE_GROUPS].size[axis] = field(u, launch, offsetof(kernel_grid, group_size), axis);
-    }
-    LLVMValueRef layout = field(u, launch, offsetof(cuda_launch, layout), 0);
-    mark_likely(u, LLVMBuildCondBr(b, LLVMBuildIsNull(b, layout, ""), inside, irregular));
-    LLVMPositionBuilderAtEnd(b, irregular);
-    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntEQ, layout, int32(u, CUDA_CLIPPED), ""), ways[CUDA_CLIPPED], ways[CUDA_REMAPPED]);
-
-    LLVMPositionBuilderAtEnd(b, ways[CUDA_CLIPPED]);
-    places[CUDA_CLIPPED] = places[CUDA_WHOLE_GROUPS];
-    clip_size(u, launch, &places[CUDA_CLIPPED]);
-    LLVMBuildCondBr(b, is_inside(u, &places[CUDA_CLIPPED]), inside, outside);
-    LLVMPositionBuilderAtEnd(b, ways[CUDA_REMAPPED]);
-    places[CUDA_REMAPPED] = remap(u, launch, &places[CUDA_WHOLE_GROUPS]);
-    LLVMBuildCondBr(b, is_inside(u, &places[CUDA_REMAPPED]), inside, outside);
+    place p = find_place(u, launch);
+    LLVMBasicBlockRef outside = new_block(u, kernel, "outside"), inside = new_block(u, kernel, "inside");
+    LLVMBuildCondBr(b, clip(u, launch, &p), inside, outside);
     LLVMPositionBuilderAtEnd(b, outside);
     LLVMBuildRetVoid(b);
 
     LLVMPositionBuilderAtEnd(b, inside);
-    place merged;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        LLVMValueRef *phis[] = {&merged.group[axis], &merged.local[axis], &merged.size[axis]};
-        for (size_t i = 0; i < COUNT_OF(phis); i++) {
-            *phis[i] = LLVMBuildPhi(b, u->i32, "");
-            for (size_t way = 0; way < COUNT_OF(ways); way++) {
-                LLVMValueRef values[] = {places[way].group[axis], places[way].local[axis], places[way].size[axis]};
-                LLVMAddIncoming(*phis[i], &values[i], &ways[way], 1);
-            }
-        }
-    }
-    replace_primitives(u, launch, &merged);
-    return inside;
+    FOR_LIST (LLVMValueRef, call, calls_of(u, POSITION))
+        replace(call, build_position(u, launch, &p, constant_operand(call, 0), constant_operand(call, 1)));
+    FOR_LIST (LLVMValueRef, call, calls_of(u, LANE))
+        replace(call, build_intrinsic(u, "llvm.nvvm.read.ptx.sreg.laneid", NULL, NULL, 0));
+    LLVMValueRef index = p.local[2];
+    for (unsigned axis = 2; axis--;)
+        index = LLVMBuildAdd(b, LLVMBuildMul(b, index, p.size[axis], ""), p.local[axis], "");
+    index = LLVMBuildAnd(b, index, int32(u, MAX_GROUP_THREADS - 1), "");
+    FOR_LIST (LLVMValueRef, call, calls_of(u, SIMD_INDEX))
+        replace(call, LLVMBuildUDiv(b, index, int32(u, SIMD_WIDTH), ""));
 }
