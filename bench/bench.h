@@ -1,4 +1,5 @@
-// The benchmark: each figure is measured beside its peer in the same run, and its results are checked.
+// The benchmark: each figure is measured beside its peer in the same run, and its results are
+// checked.
 #pragma once
 
 #include <stdbool.h>

@@ -50,7 +50,8 @@ static void run(const launch *l, int times)
         arguments[count++] = (void *)&l->scale;
     arguments[count] = (void *)&l->n;
     const void *kernel = kernels.at(l->kernel);
-    dim3 block(l->group_size[0], l->group_size[1]), grid(l->threads[0] / block.x, l->threads[1] / block.y);
+    dim3 block(l->group_size[0], l->group_size[1]),
+        grid(l->threads[0] / block.x, l->threads[1] / block.y);
     while (times--)
         check(cudaLaunchKernel(kernel, grid, block, arguments));
     check(cudaDeviceSynchronize());

@@ -1,4 +1,5 @@
-// The kernels of bench/kernels, against the same ones in OpenCL C on PoCL and in CUDA C under nvcc -O3.
+// The kernels of bench/kernels, against the same ones in OpenCL C on PoCL and in CUDA C under nvcc
+// -O3.
 #include "bench.h"
 
 #include <math.h>
@@ -42,7 +43,8 @@ static double matmul(float *const *in, size_t n, size_t i)
 static double mandelbrot(float *const *in, size_t n, size_t i)
 {
     size_t row = i / n;
-    double re = 3.0 * (double)(i % n) / (double)n - 2, im = 3.0 * (double)row / (double)n - 1.5, x = 0, y = 0;
+    double re = 3.0 * (double)(i % n) / (double)n - 2, im = 3.0 * (double)row / (double)n - 1.5,
+           x = 0, y = 0;
     int count = 0;
     for (; count < 256 && x * x + y * y <= 4; count++) {
         double next = x * x - y * y + re;
@@ -52,7 +54,8 @@ static double mandelbrot(float *const *in, size_t n, size_t i)
     return count;
 }
 
-static void check_results(const problem *p, const runner *r, const launch *l, float *const *inputs, const char *who)
+static void check_results(const problem *p, const runner *r, const launch *l, float *const *inputs,
+                          const char *who)
 {
     size_t count = p->counts[l->buffer_count - 1], wrong = 0;
     float *found = malloc(count * sizeof *found);
@@ -65,7 +68,7 @@ static void check_results(const problem *p, const runner *r, const launch *l, fl
         wrong += !(fabs(found[i] - expected) <= p->tolerance * expected);
     }
     free(found);
-    if ((double)wrong > p->wrong_share * CHECKED_ELEMENTS)
+    if ((double)wrong > p->wrong_share * (double)CHECKED_ELEMENTS)
         die("%s: %zu of %d results of %s are wrong", who, wrong, CHECKED_ELEMENTS, l->kernel);
 }
 
@@ -77,7 +80,8 @@ static double time_runs(const runner *r, const launch *l, int times)
 }
 
 // The two take turns, so that both meet the same state of the machine.
-static void measure(const problem *p, const runner *runners[2], const char *names[2], double medians[2])
+static void measure(const problem *p, const runner *runners[2], const char *names[2],
+                    double medians[2])
 {
     float *inputs[MOST_BUFFERS] = {0};
     launch launches[2] = {p->launch, p->launch};
@@ -87,7 +91,8 @@ static void measure(const problem *p, const runner *runners[2], const char *name
         for (size_t i = 0; i < p->counts[b]; i++)
             inputs[b][i] = (float)drand48();
         for (int who = 0; who < 2; who++)
-            launches[who].buffers[b] = runners[who]->create(inputs[b], p->counts[b] * sizeof(float));
+            launches[who].buffers[b] =
+                runners[who]->create(inputs[b], p->counts[b] * sizeof(float));
     }
     int times[2];
     for (int who = 0; who < 2; who++) {
@@ -113,17 +118,29 @@ void bench_kernels(const char *device)
     const runner *runners[] = {&wootz_runner, on_cpu ? &pocl_runner : &cuda_runner};
     const char *names[] = {runners[0]->open(device), runners[1]->open(device)};
     if (!names[1]) {
-        printf("  kernels skipped: %s\n", on_cpu ? "PoCL is not installed" : "the benchmark was built without nvcc");
+        printf("  kernels skipped: %s\n",
+               on_cpu ? "PoCL is not installed" : "the benchmark was built without nvcc");
         return;
     }
-    const uint32_t length = on_cpu ? 1 << 22 : 1 << 26, side = on_cpu ? 512 : 4096, picture = on_cpu ? 1024 : 8192;
+    const uint32_t length = on_cpu ? 1 << 22 : 1 << 26, side = on_cpu ? 512 : 4096,
+                   picture = on_cpu ? 1024 : 8192;
     const size_t square = (size_t)side * side;
     const problem problems[] = {
         {{"saxpy", {0}, 2, 0.5f, length, {length, 1}, {256, 1}}, {length, length}, saxpy, 1e-6},
-        {{"reduction", {0}, 2, 0, length, {length, 1}, {256, 1}}, {length, length / 256}, reduction, 1e-5},
-        {{"matmul", {0}, 3, 0, side, {side, side}, {16, 16}}, {square, square, square}, matmul, 1e-4},
+        {{"reduction", {0}, 2, 0, length, {length, 1}, {256, 1}},
+         {length, length / 256},
+         reduction,
+         1e-5},
+        {{"matmul", {0}, 3, 0, side, {side, side}, {16, 16}},
+         {square, square, square},
+         matmul,
+         1e-4},
         // At the edge of the set, float and double part ways.
-        {{"mandelbrot", {0}, 1, 0, picture, {picture, picture}, {16, 16}}, {(size_t)picture * picture}, mandelbrot, 0, 0.01},
+        {{"mandelbrot", {0}, 1, 0, picture, {picture, picture}, {16, 16}},
+         {(size_t)picture * picture},
+         mandelbrot,
+         0,
+         0.01},
     };
     const size_t count = sizeof problems / sizeof *problems;
     double means[2] = {1, 1};
@@ -136,5 +153,6 @@ void bench_kernels(const char *device)
         for (int who = 0; who < 2; who++)
             means[who] *= pow(medians[who], 1.0 / (double)count);
     }
-    report((figure){device, "geometric mean of these", names[1], means[0], means[1], on_cpu ? 4 : 0});
+    report(
+        (figure){device, "geometric mean of these", names[1], means[0], means[1], on_cpu ? 4 : 0});
 }

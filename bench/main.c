@@ -45,26 +45,33 @@ double median(double *values, size_t count)
 void report(figure f)
 {
     double ratio = f.theirs / f.ours;
-    printf("  %-34s %11.3f %11.3f  %-14s %7.2fx", f.work, f.ours, f.theirs, f.peer ? f.peer : "(limit)", ratio);
+    printf("  %-34s %11.3f %11.3f  %-14s %7.2fx", f.work, f.ours, f.theirs,
+           f.peer ? f.peer : "(limit)", ratio);
     if (f.least_ratio > 0)
         printf("  %s %.1fx", ratio >= f.least_ratio ? "meets" : "MISSES", f.least_ratio);
     putchar('\n');
-    json_array_append_new(figures, json_pack("{s:s, s:s, s:f, s:s?, s:f, s:f, s:o?}", "device", f.device, "work", f.work, "ours_us", f.ours,
-                                             "peer", f.peer, "peer_us", f.theirs, "ratio", ratio, "target_ratio",
-                                             f.least_ratio > 0 ? json_real(f.least_ratio) : NULL));
+    json_array_append_new(figures,
+                          json_pack("{s:s, s:s, s:f, s:s?, s:f, s:f, s:o?}", "device", f.device,
+                                    "work", f.work, "ours_us", f.ours, "peer", f.peer, "peer_us",
+                                    f.theirs, "ratio", ratio, "target_ratio",
+                                    f.least_ratio > 0 ? json_real(f.least_ratio) : NULL));
 }
 
 int main(int argc, char **argv)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    json_t *devices = json_object(), *all = json_pack("{s:o, s:o}", "devices", devices, "figures", figures = json_array());
+    json_t *devices = json_object(),
+           *all = json_pack("{s:o, s:o}", "devices", devices, "figures", figures = json_array());
     for (size_t i = 0; i < wz_device_count(); i++) {
         const wz_device_info *info = wz_device_at(i);
         if (strcmp(info->name, "cpu") != 0 && strcmp(info->name, "cuda:0") != 0)
             continue;
-        json_object_set_new(devices, info->name, json_pack("{s:s, s:i}", "description", info->description, "compute_units", info->compute_units));
-        printf("%s: %s, %u compute units\n  %-34s %11s %11s  %-14s %8s\n", info->name, info->description, info->compute_units,
-               "work, in safe maths", "ours, us", "peer, us", "peer", "ratio");
+        json_object_set_new(devices, info->name,
+                            json_pack("{s:s, s:i}", "description", info->description,
+                                      "compute_units", info->compute_units));
+        printf("%s: %s, %u compute units\n  %-34s %11s %11s  %-14s %8s\n", info->name,
+               info->description, info->compute_units, "work, in safe maths", "ours, us",
+               "peer, us", "peer", "ratio");
         bench_kernels(info->name);
     }
     if (argc > 1 && json_dump_file(all, argv[1], JSON_INDENT(2) | JSON_REAL_PRECISION(6)))

@@ -85,7 +85,8 @@ static void run(const launch *l, int times)
         check(clSetKernelArg(kernel, count++, sizeof l->scale, &l->scale));
     check(clSetKernelArg(kernel, count, sizeof l->n, &l->n));
     while (times--)
-        check(clEnqueueNDRangeKernel(queue, kernel, l->threads[1] > 1 ? 2 : 1, NULL, l->threads, l->group_size, 0, NULL, NULL));
+        check(clEnqueueNDRangeKernel(queue, kernel, l->threads[1] > 1 ? 2 : 1, NULL, l->threads,
+                                     l->group_size, 0, NULL, NULL));
     check(clFinish(queue));
     check(clReleaseKernel(kernel));
 }

@@ -15,7 +15,8 @@ static const char *open_runner(const char *name)
 {
     wz_library_release(library);
     check(wz_device_open(name, &device));
-    check(wz_library_create(device, &(wz_library_desc){.path = "bench/kernels/kernels.metal"}, &library));
+    check(wz_library_create(device, &(wz_library_desc){.path = "bench/kernels/kernels.metal"},
+                            &library));
     return "Wootz";
 }
 
@@ -47,7 +48,8 @@ static void run(const launch *l, int times)
     arguments[count++] = wz_value(l->n);
     wz_pipeline *pipeline;
     check(wz_library_pipeline(library, l->kernel, NULL, &pipeline));
-    wz_grid grid = wz_group_size(wz_threads(l->threads[0], l->threads[1]), l->group_size[0], l->group_size[1]);
+    wz_grid grid =
+        wz_group_size(wz_threads(l->threads[0], l->threads[1]), l->group_size[0], l->group_size[1]);
     while (times--)
         check(wz_launch_arguments(wz_device_queue(device), pipeline, grid, arguments, count));
     check(wz_device_wait(device));

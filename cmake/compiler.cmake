@@ -27,12 +27,17 @@ file(MAKE_DIRECTORY ${resources}/bin)
 file(CREATE_LINK ${CLANG} ${resources}/bin/clang SYMBOLIC)
 file(GLOB metal_headers CONFIGURE_DEPENDS stdlib/metal/*)
 
+# The headers are embedded, under a folder that exists nowhere: if clang found files by their names
+# when it compiles a kernel, it would insist that they had not changed.
+file(CONFIGURE OUTPUT stdlib_overlay.json CONTENT [[
+{"version": 0, "use-external-names": false, "roots": [
+  {"type": "directory-remap", "name": "/<metal>", "external-contents": "${PROJECT_SOURCE_DIR}/stdlib/metal"}]}
+]])
 add_custom_command(
   OUTPUT ${resources}/metal_stdlib.pch ${resources}/predefined.h
-  COMMAND ${CLANG} ${metal_flags} -Wall -Werror -fmodules-embed-all-files -I . -emit-pch
-          -o ${resources}/metal_stdlib.pch -x c++-header metal_stdlib
-  COMMAND ${CMAKE_COMMAND} -E copy predefined.h ${resources}
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/stdlib/metal
+  COMMAND ${CLANG} ${metal_flags} -Wall -Werror -fmodules-embed-all-files -ivfsoverlay stdlib_overlay.json
+          -I /<metal> -emit-pch -o ${resources}/metal_stdlib.pch -x c++-header /<metal>/metal_stdlib
+  COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/stdlib/metal/predefined.h ${resources}
   DEPENDS ${metal_headers} ${CLANG}
   VERBATIM)
 # Only the scalar functions: reading the whole of libclc would slow each compile by 15 ms.

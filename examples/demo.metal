@@ -18,9 +18,10 @@ constant constexpr int TILE = 16, RADIUS = 4, SPAN = TILE + 2 * RADIUS;
 
 // Each group loads its tile and a border once, into threadgroup memory. Each SIMD-group adds up its
 // brightness, so that there is one atomic for 32 pixels.
-kernel void glow(device const half4 *picture, device half4 *glowing, device atomic_float &brightness,
-                 uint2 at [[thread_position_in_grid]], uint2 size [[threads_per_grid]],
-                 uint2 local [[thread_position_in_threadgroup]], uint2 group_size [[threads_per_threadgroup]])
+kernel void glow(device const half4 *picture, device half4 *glowing,
+                 device atomic_float &brightness, uint2 at [[thread_position_in_grid]],
+                 uint2 size [[threads_per_grid]], uint2 local [[thread_position_in_threadgroup]],
+                 uint2 group_size [[threads_per_threadgroup]])
 {
     threadgroup float4 tile[SPAN][SPAN];
     for (uint y = local.y; y < SPAN; y += group_size.y) {

@@ -7,7 +7,10 @@
 CUDA_CONSTANTS(CHECK_CONSTANT)
 
 #define CHECK_FUNCTION(field, symbol, parameters)                                                  \
-    _Static_assert(__builtin_types_compatible_p(__typeof__(&(symbol)), __typeof__(cuda.field)), #symbol);
+    _Static_assert(__builtin_types_compatible_p(__typeof__(&(symbol)), __typeof__(cuda.field)),    \
+                   #symbol);
 CUDA_FUNCTIONS(CHECK_FUNCTION)
 
-_Static_assert(sizeof(CUresult) == sizeof(unsigned) && sizeof(CUdeviceptr) == sizeof(unsigned long long), "scalar types");
+_Static_assert(sizeof(CUresult) == sizeof(unsigned) &&
+                   sizeof(CUdeviceptr) == sizeof(unsigned long long),
+               "scalar types");

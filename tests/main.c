@@ -1,7 +1,8 @@
 // usage: wootz-tests [--device NAME] [WORDS...]
 //
 // Runs the tests that execute nothing once, and the others on every device that is present. With
-// --device, only the latter run, and only there. With WORDS, only tests whose names have one of them.
+// --device, only the latter run, and only there. With WORDS, only tests whose names have one of
+// them.
 #include "support.h"
 
 #include <ftw.h>
@@ -19,7 +20,8 @@ void add_test(scope where, const char *name, CMUnitTestFunction function, void *
 {
     if (test_counts[where] == MOST_TESTS)
         abort();
-    tests[where][test_counts[where]++] = (struct CMUnitTest){name, function, NULL, release_test_objects, state};
+    tests[where][test_counts[where]++] =
+        (struct CMUnitTest){name, function, NULL, release_test_objects, state};
 }
 
 static void keep_matching(scope where, char **words)
@@ -45,7 +47,9 @@ static int run_on(const char *name, scope where, size_t *total)
     const wz_device_info *info = wz_device_get_info(device);
     printf("---- %s: %s (target %s)\n", info->name, info->description, info->target);
     *total += test_counts[where];
-    return test_counts[where] ? _cmocka_run_group_tests(info->name, tests[where], test_counts[where], NULL, NULL) : 0;
+    return test_counts[where]
+               ? _cmocka_run_group_tests(info->name, tests[where], test_counts[where], NULL, NULL)
+               : 0;
 }
 
 static int run_everywhere(size_t *total)

@@ -4,11 +4,36 @@
 
 // The first variables start different in each lane and the rest equal, so that the compiler finds
 // uniform and strided values as well as varying ones. The last ones count loops.
-enum { LANES = 32, VARIABLES = RANDOM_KERNEL_OUTPUTS, DEEPEST = 4, ALL_VARIABLES = VARIABLES + DEEPEST, SLOTS = 64, MOST_STATEMENTS = 512 };
+enum {
+    LANES = 32,
+    VARIABLES = RANDOM_KERNEL_OUTPUTS,
+    DEEPEST = 4,
+    ALL_VARIABLES = VARIABLES + DEEPEST,
+    SLOTS = 64,
+    MOST_STATEMENTS = 512
+};
 
 typedef enum kind {
-    ADD, MULTIPLY_ADD, SHIFT, NARROW, DIVIDE, SUM, SCAN, BALLOT, SHUFFLE, STORE, LOAD, OWN_STORE, OWN_LOAD,
-    BREAK, CONTINUE, RETURN, IF, LOOP, SWITCH, KINDS,
+    ADD,
+    MULTIPLY_ADD,
+    SHIFT,
+    NARROW,
+    DIVIDE,
+    SUM,
+    SCAN,
+    BALLOT,
+    SHUFFLE,
+    STORE,
+    LOAD,
+    OWN_STORE,
+    OWN_LOAD,
+    BREAK,
+    CONTINUE,
+    RETURN,
+    IF,
+    LOOP,
+    SWITCH,
+    KINDS,
 } kind;
 
 typedef struct condition {
@@ -41,10 +66,20 @@ static statement *generate(generator *g, unsigned depth, unsigned loops, bool ma
         statement *s = &g->statements[g->count++];
         kind k = below(g, 3) == 0 && depth < DEEPEST - 1 ? IF + below(g, 3) : below(g, IF);
         k = (k == BREAK && !may_break) || (k == CONTINUE && !loops) ? ADD : k;
-        *s = (statement){k, below(g, VARIABLES), below(g, VARIABLES + loops), below(g, VARIABLES + loops), below(g, 13), .next = first};
-        s->condition = (condition){below(g, VARIABLES + loops), below(g, VARIABLES), below(g, 3), below(g, 4)};
-        for (unsigned i = 0; k >= IF && i < (k == SWITCH ? 3 : k == IF ? 1 + s->number % 2 : 1); i++)
-            s->bodies[i] = generate(g, depth + 1, loops + (k == LOOP), k == LOOP || (may_break && k == IF));
+        *s = (statement){k,
+                         below(g, VARIABLES),
+                         below(g, VARIABLES + loops),
+                         below(g, VARIABLES + loops),
+                         below(g, 13),
+                         .next = first};
+        s->condition =
+            (condition){below(g, VARIABLES + loops), below(g, VARIABLES), below(g, 3), below(g, 4)};
+        for (unsigned i = 0; k >= IF && i < (k == SWITCH ? 3
+                                             : k == IF   ? 1 + s->number % 2
+                                                         : 1);
+             i++)
+            s->bodies[i] =
+                generate(g, depth + 1, loops + (k == LOOP), k == LOOP || (may_break && k == IF));
         first = s;
     }
     return first;
@@ -58,7 +93,9 @@ static char *condition_text(const condition *c)
 {
     static const char *const joins[] = {NULL, NULL, "||", "&&"};
     char *first = text_of("((v%u + zero) >> %u & 1)", c->a, c->bit);
-    return joins[c->form] ? text_of("%s %s own[(v%u + zero) %% 8] %% 3 == 0", first, joins[c->form], c->b) : first;
+    return joins[c->form]
+               ? text_of("%s %s own[(v%u + zero) %% 8] %% 3 == 0", first, joins[c->form], c->b)
+               : first;
 }
 
 static void print(FILE *out, const statement *s, unsigned loops)
@@ -84,9 +121,11 @@ static void print(FILE *out, const statement *s, unsigned loops)
     };
     for (; s; s = s->next) {
         if (s->kind >= BREAK && s->kind <= IF)
-            fprintf(out, "if ((%s)%s) ", condition_text(&s->condition), s->kind == RETURN ? " && (lane ^ zero) % 4 == 1" : "");
+            fprintf(out, "if ((%s)%s) ", condition_text(&s->condition),
+                    s->kind == RETURN ? " && (lane ^ zero) % 4 == 1" : "");
         if (s->kind == LOOP)
-            fprintf(out, "for (uint v%1$u = 0, end = (v%2$u + zero) %% 4; v%1$u <= end; v%1$u++) ", VARIABLES + loops, s->a);
+            fprintf(out, "for (uint v%1$u = 0, end = (v%2$u + zero) %% 4; v%1$u <= end; v%1$u++) ",
+                    VARIABLES + loops, s->a);
         if (s->kind == SWITCH)
             fprintf(out, "switch ((v%u + zero) %% 4) {\n", s->a);
         if (s->kind < IF)
@@ -115,8 +154,12 @@ static uint32_t lanes_where(const machine *m, const condition *c, uint32_t mask)
 {
     uint32_t result = 0;
     EACH_LANE (lane, mask) {
-        bool first = m->v[c->a][lane] >> c->bit & 1, second = m->own[lane][m->v[c->b][lane] % 8] % 3 == 0;
-        result |= (uint32_t)(c->form == 2 ? first || second : c->form == 3 ? first && second : first) << lane;
+        bool first = m->v[c->a][lane] >> c->bit & 1,
+             second = m->own[lane][m->v[c->b][lane] % 8] % 3 == 0;
+        result |= (uint32_t)(c->form == 2   ? first || second
+                             : c->form == 3 ? first && second
+                                            : first)
+                  << lane;
     }
     return result;
 }
@@ -124,25 +167,41 @@ static uint32_t lanes_where(const machine *m, const condition *c, uint32_t mask)
 static uint32_t evaluate(machine *m, const statement *s, uint32_t mask, unsigned lane)
 {
     const uint32_t *all_a = m->v[s->a], *all_b = m->v[s->b];
-    uint32_t a = all_a[lane], b = all_b[lane], n = s->number, own = m->v[s->to][lane], total = 0, source = (b + n) % 40;
+    uint32_t a = all_a[lane], b = all_b[lane], n = s->number, own = m->v[s->to][lane], total = 0,
+             source = (b + n) % 40;
     EACH_LANE (other, mask)
         total += s->kind == SUM    ? all_a[other]
                  : s->kind == SCAN ? (other < lane) * (all_a[other] + all_b[other] + n)
                                    : ((all_a[other] ^ all_b[other]) & 1) << other;
     switch (s->kind) {
-    case ADD: return a + b + n;
-    case MULTIPLY_ADD: return a * n - b;
-    case SHIFT: return (a >> n) ^ (b & 31);
-    case NARROW: return (uint32_t)((uint8_t)(a + 240) + (int8_t)(b * n));
-    case DIVIDE: return a / (b | 1) + n;
-    case SUM: return total + b + n;
-    case SCAN: return total;
-    case BALLOT: return total + n;
-    case SHUFFLE: return source < LANES && mask >> source & 1 ? all_a[source] : a;
-    case LOAD: return m->slots[(uint8_t)(a + n) / 4] + m->slots[lane + n] + b;
-    case OWN_LOAD: return m->own[lane][(a + n) % 8] + b;
-    case STORE: m->slots[lane + n] = own + a + b; return own;
-    default: m->own[lane][(a + n) % 8] = own + b; return own;
+    case ADD:
+        return a + b + n;
+    case MULTIPLY_ADD:
+        return a * n - b;
+    case SHIFT:
+        return (a >> n) ^ (b & 31);
+    case NARROW:
+        return (uint32_t)((uint8_t)(a + 240) + (int8_t)(b * n));
+    case DIVIDE:
+        return a / (b | 1) + n;
+    case SUM:
+        return total + b + n;
+    case SCAN:
+        return total;
+    case BALLOT:
+        return total + n;
+    case SHUFFLE:
+        return source < LANES && mask >> source & 1 ? all_a[source] : a;
+    case LOAD:
+        return m->slots[(uint8_t)(a + n) / 4] + m->slots[lane + n] + b;
+    case OWN_LOAD:
+        return m->own[lane][(a + n) % 8] + b;
+    case STORE:
+        m->slots[lane + n] = own + a + b;
+        return own;
+    default:
+        m->own[lane][(a + n) % 8] = own + b;
+        return own;
     }
 }
 
@@ -171,7 +230,9 @@ static uint32_t execute_loop(machine *m, const statement *s, uint32_t mask, unsi
 static uint32_t execute(machine *m, const statement *s, uint32_t mask, unsigned loops)
 {
     for (; s && mask; s = s->next) {
-        uint32_t taken = lanes_where(m, &s->condition, mask) & (s->kind == RETURN ? 0x22222222 : ~0u), results[LANES], cases[4] = {0};
+        uint32_t taken =
+                     lanes_where(m, &s->condition, mask) & (s->kind == RETURN ? 0x22222222 : ~0u),
+                 results[LANES], cases[4] = {0};
         if (s->kind < BREAK) {
             EACH_LANE (lane, mask)
                 results[lane] = evaluate(m, s, mask, lane);
@@ -194,7 +255,8 @@ static uint32_t execute(machine *m, const statement *s, uint32_t mask, unsigned 
     return mask;
 }
 
-// The order of two branches is not promised, so shared memory is written only where lanes do not fork.
+// The order of two branches is not promised, so shared memory is written only where lanes do not
+// fork.
 static void keep_stores_unambiguous(statement *s, bool has_sibling)
 {
     for (; s; s = s->next) {
@@ -204,7 +266,8 @@ static void keep_stores_unambiguous(statement *s, bool has_sibling)
     }
 }
 
-void make_random_kernel(uint64_t seed, const char *name, FILE *source, uint32_t expected[RANDOM_KERNEL_THREADS][RANDOM_KERNEL_OUTPUTS])
+void make_random_kernel(uint64_t seed, const char *name, FILE *source,
+                        uint32_t expected[RANDOM_KERNEL_THREADS][RANDOM_KERNEL_OUTPUTS])
 {
     generator *g = zeroed(sizeof *g);
     g->seed = seed * 0x9e3779b97f4a7c15;
@@ -215,10 +278,12 @@ void make_random_kernel(uint64_t seed, const char *name, FILE *source, uint32_t 
     fputs("END\n", source);
 
     for (unsigned first = 0; first < RANDOM_KERNEL_THREADS; first += LANES) {
-        unsigned count = RANDOM_KERNEL_THREADS - first < LANES ? RANDOM_KERNEL_THREADS - first : LANES;
+        unsigned count =
+            RANDOM_KERNEL_THREADS - first < LANES ? RANDOM_KERNEL_THREADS - first : LANES;
         machine m = {0};
         for (unsigned lane = 0; lane < LANES; lane++) {
-            const uint32_t initial[VARIABLES] = {first + lane, (first + lane) * 2654435761u >> 7, first / LANES + 3, 5};
+            const uint32_t initial[VARIABLES] = {first + lane, (first + lane) * 2654435761u >> 7,
+                                                 first / LANES + 3, 5};
             for (unsigned i = 0; i < VARIABLES; i++)
                 m.v[i][lane] = initial[i];
         }

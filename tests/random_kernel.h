@@ -8,4 +8,5 @@
 enum { RANDOM_KERNEL_THREADS = 54, RANDOM_KERNEL_OUTPUTS = 4 };
 
 // Prints a kernel in terms of tests/kernels/random.h, to run in one group.
-void make_random_kernel(uint64_t seed, const char *name, FILE *source, uint32_t expected[RANDOM_KERNEL_THREADS][RANDOM_KERNEL_OUTPUTS]);
+void make_random_kernel(uint64_t seed, const char *name, FILE *source,
+                        uint32_t expected[RANDOM_KERNEL_THREADS][RANDOM_KERNEL_OUTPUTS]);

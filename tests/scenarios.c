@@ -37,7 +37,8 @@ static int run_and_count(const char *path)
     must(wz_launch(queue, pipeline, wz_threads(1), out));
     must(wz_buffer_read(out, 0, sizeof result, &result));
     wz_cache_counters counters = wz_cache_get_counters();
-    printf("result %d, %s\n", result, counters.compiles || counters.compiler_starts ? "compiled" : "cached");
+    printf("result %d, %s\n", result,
+           counters.compiles || counters.compiler_starts ? "compiled" : "cached");
     return EXIT_SUCCESS;
 }
 
@@ -69,8 +70,9 @@ static int use_after_fork(const char *unused)
     if (!forked) {
         alarm(10);
         int word;
-        bool refused = wz_launch(queue, pipeline, wz_threads(1), out, out, 1) && wz_buffer_read(out, 0, sizeof word, &word) &&
-                       wz_queue_wait(queue) && wz_device_default(&device);
+        bool refused = wz_launch(queue, pipeline, wz_threads(1), out, out, 1) &&
+                       wz_buffer_read(out, 0, sizeof word, &word) && wz_queue_wait(queue) &&
+                       wz_device_default(&device);
         fputs(wz_last_error(), stderr);
         wz_buffer_release(out);
         wz_library_release(library);
@@ -93,8 +95,11 @@ int run_scenario(const char *name, const char *argument)
         const char *name;
         int (*run)(const char *);
     } scenarios[] = {
-        {"run", run_and_count}, {"full-disk", run_on_a_full_disk},      {"exit", exit_with_work_queued},
-        {"fork", use_after_fork}, {"flush", run_with_denormals_flushed},
+        {"run", run_and_count},
+        {"full-disk", run_on_a_full_disk},
+        {"exit", exit_with_work_queued},
+        {"fork", use_after_fork},
+        {"flush", run_with_denormals_flushed},
     };
     for (size_t i = 0; i < COUNT_OF(scenarios); i++)
         if (strcmp(name, scenarios[i].name) == 0)

@@ -29,7 +29,9 @@ static void *own(owned_kind kind, void *object)
 static bool guards_are_whole(wz_buffer *buffer)
 {
     unsigned char guards[2 * GUARD_SIZE];
-    if (wz_buffer_read(buffer, 0, GUARD_SIZE, guards) || wz_buffer_read(buffer, wz_buffer_size(buffer) - GUARD_SIZE, GUARD_SIZE, guards + GUARD_SIZE))
+    if (wz_buffer_read(buffer, 0, GUARD_SIZE, guards) ||
+        wz_buffer_read(buffer, wz_buffer_size(buffer) - GUARD_SIZE, GUARD_SIZE,
+                       guards + GUARD_SIZE))
         return false;
     return guards[0] == GUARD_BYTE && memcmp(guards, guards + 1, sizeof guards - 1) == 0;
 }
@@ -61,10 +63,12 @@ void expect_words(const char *text, const char *words, const char *file, int lin
     _fail(file, line);
 }
 
-void expect_status(wz_status found, wz_status wanted, const char *words, const char *call, const char *file, int line)
+void expect_status(wz_status found, wz_status wanted, const char *words, const char *call,
+                   const char *file, int line)
 {
     if (found != wanted) {
-        print_error("%s gave status %d, not %d: %s\n", call, found, wanted, found ? wz_last_error() : "");
+        print_error("%s gave status %d, not %d: %s\n", call, found, wanted,
+                    found ? wz_last_error() : "");
         _fail(file, line);
     }
     expect_words(wz_last_error(), words, file, line);
@@ -101,7 +105,8 @@ wz_pipeline *pipeline_in(wz_library *library, const char *kernel)
 
 wz_pipeline *pipeline_of(const char *file, const char *kernel)
 {
-    return pipeline_in(library_of(&(wz_library_desc){.path = text_of("tests/kernels/%s.metal", file)}), kernel);
+    return pipeline_in(
+        library_of(&(wz_library_desc){.path = text_of("tests/kernels/%s.metal", file)}), kernel);
 }
 
 wz_buffer *buffer_of(const void *data, size_t size)
@@ -135,7 +140,8 @@ char *write_file(const char *name, const void *data, size_t size)
 {
     char *path = scratch_path(name);
     FILE *file = fopen(path, "wb");
-    assert_non_null(file);
+    if (!file)
+        abort();
     assert_int_equal(fwrite(data, 1, size, file), size);
     assert_int_equal(fclose(file), 0);
     return path;
@@ -189,9 +195,11 @@ child *start_program(const char *const *arguments)
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < 2; i++) {
         c->streams[i] = scratch_path(text_of("stream-%u", started++));
-        posix_spawn_file_actions_addopen(&actions, i + 1, c->streams[i], O_WRONLY | O_CREAT | O_TRUNC, 0600);
+        posix_spawn_file_actions_addopen(&actions, i + 1, c->streams[i],
+                                         O_WRONLY | O_CREAT | O_TRUNC, 0600);
     }
-    assert_int_equal(posix_spawnp(&c->pid, command[0], &actions, NULL, (char **)command, environ), 0);
+    assert_int_equal(posix_spawnp(&c->pid, command[0], &actions, NULL, (char **)command, environ),
+                     0);
     posix_spawn_file_actions_destroy(&actions);
     return c;
 }
@@ -200,5 +208,6 @@ outcome finish_program(child *started)
 {
     int status;
     assert_int_equal(waitpid(started->pid, &status, 0), started->pid);
-    return (outcome){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(started->streams[0], NULL), read_file(started->streams[1], NULL)};
+    return (outcome){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+                     read_file(started->streams[0], NULL), read_file(started->streams[1], NULL)};
 }

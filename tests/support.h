@@ -39,7 +39,8 @@ void add_kernel_checks(void);
 #define OK(call) expect_status(call, WZ_OK, "", #call, __FILE__, __LINE__)
 #define FAILS(call, status, words) expect_status(call, status, words, #call, __FILE__, __LINE__)
 #define CONTAINS(text, words) expect_words(text, words, __FILE__, __LINE__)
-void expect_status(wz_status found, wz_status wanted, const char *words, const char *call, const char *file, int line);
+void expect_status(wz_status found, wz_status wanted, const char *words, const char *call,
+                   const char *file, int line);
 void expect_words(const char *text, const char *words, const char *file, int line);
 
 // ---- Making things, which are released when the test ends
@@ -85,7 +86,8 @@ outcome finish_program(child *started);
 // Scenarios that need a process of their own run as `wootz-tests --scenario NAME ARGUMENT`.
 int run_scenario(const char *name, const char *argument);
 #define SCENARIO(which, argument)                                                                  \
-    text_of("WOOTZ_DEVICE=%s", wz_device_get_info(device)->name), program_path("wootz-tests"), "--scenario", which, argument
+    text_of("WOOTZ_DEVICE=%s", wz_device_get_info(device)->name), program_path("wootz-tests"),     \
+        "--scenario", which, argument
 
 static inline uint32_t next_random(uint64_t *state)
 {

@@ -48,7 +48,8 @@ DEVICE_TEST(eight_processes_share_a_cache_and_a_ninth_compiles_nothing)
 
 DEVICE_TEST(an_edited_header_takes_effect)
 {
-    const char *cache = new_cache(), *path = kernel_giving("includer.metal", "#include \"outer.h\"");
+    const char *cache = new_cache(),
+               *path = kernel_giving("includer.metal", "#include \"outer.h\"");
     write_text("outer.h", "#include \"inner.h\"");
     write_text("inner.h", "#define VALUE 1");
     assert_string_equal(result_of(cache, path), "result 1, compiled\n");
@@ -69,7 +70,9 @@ TEST(a_header_that_appears_earlier_on_the_path_takes_effect)
     mkdir(folders[1], 0700);
     write_text("late/choice.h", "");
     const wz_library_desc searches = {.source = "#include <choice.h>", .include_dirs = folders};
-    const wz_library_desc probes = {.source = "#if __has_include(<extra.h>)\nkernel void k() {}\n#endif", .include_dirs = folders};
+    const wz_library_desc probes = {.source =
+                                        "#if __has_include(<extra.h>)\nkernel void k() {}\n#endif",
+                                    .include_dirs = folders};
     assert_int_equal(kernel_count(&searches) + kernel_count(&probes), 0);
     write_text("early/choice.h", "kernel void k() {}");
     write_text("late/extra.h", "");
@@ -79,8 +82,12 @@ TEST(a_header_that_appears_earlier_on_the_path_takes_effect)
 TEST(keys_have_boundaries_between_their_fields)
 {
     const char *source = "#ifdef a\nkernel void k() {}\n#endif";
-    assert_int_equal(kernel_count(&(wz_library_desc){.source = source, .defines = (const char *[]){"a", "bc", NULL}}), 1);
-    assert_int_equal(kernel_count(&(wz_library_desc){.source = source, .defines = (const char *[]){"ab", "c", NULL}}), 0);
+    assert_int_equal(kernel_count(&(wz_library_desc){.source = source,
+                                                     .defines = (const char *[]){"a", "bc", NULL}}),
+                     1);
+    assert_int_equal(kernel_count(&(wz_library_desc){.source = source,
+                                                     .defines = (const char *[]){"ab", "c", NULL}}),
+                     0);
 }
 
 DEVICE_TEST(a_corrupt_entry_is_rebuilt)
@@ -103,7 +110,9 @@ DEVICE_TEST(a_corrupt_entry_is_rebuilt)
 DEVICE_TEST(a_cache_that_cannot_be_written_costs_only_time)
 {
     const char *cache = new_cache(), *path = kernel_giving("unwritable.metal", "#define VALUE 4");
-    const outcome outcomes[] = {RUN(text_of("WOOTZ_CACHE_DIR=%s/below", path), SCENARIO("run", path)), RUN(cache, SCENARIO("full-disk", path))};
+    const outcome outcomes[] = {
+        RUN(text_of("WOOTZ_CACHE_DIR=%s/below", path), SCENARIO("run", path)),
+        RUN(cache, SCENARIO("full-disk", path))};
     for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
         assert_string_equal(outcomes[i].output, "result 4, compiled\n");
         CONTAINS(outcomes[i].errors, "wootz: warning: compiled kernels are not being kept");
@@ -135,7 +144,8 @@ TEST(the_cache_drops_its_oldest_entries_to_stay_in_its_limit)
     for (unsigned folder = 0; folder < 16; folder++) {
         const char *name = text_of("%s/kernels-%u/%x", strchr(cache, '=') + 1, geteuid(), folder);
         mkdir(name, 0700);
-        write_file(text_of("%s/old", name + strlen(scratch_path(""))), zeroed(1 << 16), (1 << 16) - 1);
+        write_file(text_of("%s/old", name + strlen(scratch_path(""))), zeroed(1 << 16),
+                   (1 << 16) - 1);
     }
     assert_int_equal(RUN(cache, "WOOTZ_CACHE_LIMIT=1", SCENARIO("run", path)).status, 0);
     CONTAINS(result_of(cache, path), "cached");
@@ -152,7 +162,8 @@ TEST(the_command_shows_and_clears_the_cache)
     const char *cache = new_cache(), *path = kernel_giving("cleared.metal", "#define VALUE 0");
     result_of(cache, path);
     CONTAINS(RUN(cache, program_path("wootz"), "cache").output, ": 3 entries, 0.0 of 1024 MiB");
-    CONTAINS(RUN(cache, program_path("wootz"), "cache", "clear", "--json").output, "\"entries\": 0,");
+    CONTAINS(RUN(cache, program_path("wootz"), "cache", "clear", "--json").output,
+             "\"entries\": 0,");
     CONTAINS(result_of(cache, path), "compiled");
 }
 
@@ -166,24 +177,31 @@ typedef struct asker {
 static void *ask(void *argument)
 {
     asker *a = argument;
-    return wz_library_pipeline(a->library, "k", &(wz_pipeline_desc){.constants = &a->constant, .constant_count = 1}, &a->pipeline) ? a : NULL;
+    return wz_library_pipeline(a->library, "k",
+                               &(wz_pipeline_desc){.constants = &a->constant, .constant_count = 1},
+                               &a->pipeline)
+               ? a
+               : NULL;
 }
 
 DEVICE_TEST(each_pipeline_compiles_once_however_many_threads_ask)
 {
     enum { PIPELINES = 15, THREADS = 2 * PIPELINES };
-    wz_library *library = library_of(&(wz_library_desc){
-        .source = "constant int n [[function_constant(0)]]; kernel void k(device int *out) { *out = n; }"});
+    wz_library *library =
+        library_of(&(wz_library_desc){.source = "constant int n [[function_constant(0)]]; kernel "
+                                                "void k(device int *out) { *out = n; }"});
     asker askers[THREADS + 2];
     uint64_t compiles[2];
     // Two in turn show what one pipeline takes; then half ask for new ones, and half for one more.
     for (int i = 0; i < 2; i++) {
-        askers[THREADS + i] = (asker){.library = library, .constant = {.value = {wz_integer(-1 - i)}}};
+        askers[THREADS + i] =
+            (asker){.library = library, .constant = {.value = {wz_integer(-1 - i)}}};
         assert_null(ask(&askers[THREADS + i]));
         compiles[i] = wz_cache_get_counters().compiles;
     }
     for (int i = 0; i < THREADS; i++) {
-        askers[i] = (asker){.library = library, .constant = {.value = {wz_integer(i < PIPELINES ? i : PIPELINES)}}};
+        askers[i] = (asker){.library = library,
+                            .constant = {.value = {wz_integer(i < PIPELINES ? i : PIPELINES)}}};
         assert_int_equal(pthread_create(&askers[i].thread, NULL, ask, &askers[i]), 0);
     }
     for (int i = 0; i < THREADS; i++) {

@@ -12,7 +12,8 @@ typedef struct check {
 
 static check *checks;
 
-// A value that the compiler knows to be the same in all lanes takes other code than one it does not.
+// A value that the compiler knows to be the same in all lanes takes other code than one it does
+// not.
 static void run_check(void **state)
 {
     const check *c = *state;
@@ -20,15 +21,18 @@ static void run_check(void **state)
         wz_library *library = library_of(&(wz_library_desc){.path = c->path});
         wz_pipeline *pipeline;
         wz_constant constant = {.name = "varying", .value = {wz_integer(varying)}};
-        OK(wz_library_pipeline(library, c->kernel, &(wz_pipeline_desc){.constants = &constant, .constant_count = 1}, &pipeline));
+        OK(wz_library_pipeline(library, c->kernel,
+                               &(wz_pipeline_desc){.constants = &constant, .constant_count = 1},
+                               &pipeline));
         wz_buffer *results = buffer_of(NULL, sizeof(uint32_t[THREADS][2]));
         OK(wz_launch(queue, pipeline, wz_group_size(wz_threads(THREADS), GROUP_THREADS), results,
                      buffer_of(NULL, sizeof(uint32_t[THREADS])), buffer_of(NULL, MEMORY_SIZE)));
-        const uint32_t(*found)[2] = contents_of(results);
+        const uint32_t (*found)[2] = contents_of(results);
         uint32_t passed = 0;
         for (size_t i = 0; i < THREADS; passed += found[i++][0])
             if (found[i][1])
-                fail_msg("%s:%u fails in thread %zu, with %s values", c->path, found[i][1], i, varying ? "varying" : "uniform");
+                fail_msg("%s:%u fails in thread %zu, with %s values", c->path, found[i][1], i,
+                         varying ? "varying" : "uniform");
         assert_true(passed > 0);
     }
 }

@@ -9,7 +9,8 @@ TEST(devices_are_listed_best_first_with_null_last)
     assert_null(wz_device_at(count));
     for (size_t i = 0; i < count; i++) {
         const wz_device_info *info = wz_device_at(i);
-        assert_true(info->simd_width == 32 && info->max_group_threads == 1024 && info->max_threadgroup_memory >= 32 << 10);
+        assert_true(info->simd_width == 32 && info->max_group_threads == 1024 &&
+                    info->max_threadgroup_memory >= 32 << 10);
         assert_true(info->compute_units > 0 && info->memory > 0 && *info->description);
     }
 }
@@ -31,10 +32,12 @@ TEST(the_default_device_is_the_best_unless_the_environment_names_one)
 
 TEST(an_absent_device_is_an_error_that_lists_the_others)
 {
-    static const char *const names[] = {"cuda:99", "cpu:1", "cpu:", "cpu:x", "cpu:-0", "", "CPU", "metal"};
+    static const char *const names[] = {"cuda:99", "cpu:1", "cpu:", "cpu:x",
+                                        "cpu:-0",  "",      "CPU",  "metal"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         wz_device *absent = NULL;
-        FAILS(wz_device_open(names[i], &absent), WZ_ERROR_NOT_FOUND, text_of("there is no device \"%s\"", names[i]));
+        FAILS(wz_device_open(names[i], &absent), WZ_ERROR_NOT_FOUND,
+              text_of("there is no device \"%s\"", names[i]));
         CONTAINS(wz_last_error(), "cpu, null");
         assert_null(absent);
     }

@@ -28,41 +28,67 @@ static void expect_builtins(const wz_grid *grid, const uint32_t at[3], uint32_t 
 {
     for (int axis = 0; axis < 3; axis++) {
         uint32_t full = (uint32_t)grid->group_size[axis], threads = (uint32_t)grid->extent[axis];
-        uint32_t values[] = {at[axis], at[axis] % full, at[axis] / full, least(full, threads - at[axis] / full * full),
-                             threads, (threads + full - 1) / full, full};
+        uint32_t values[] = {at[axis],
+                             at[axis] % full,
+                             at[axis] / full,
+                             least(full, threads - at[axis] / full * full),
+                             threads,
+                             (threads + full - 1) / full,
+                             full};
         for (size_t i = 0; i < COUNT_OF(values); i++)
             expected[3 * i + axis] = values[i];
     }
     const uint32_t *local = expected + 3, *size = expected + 9, *full = expected + 18;
-    uint32_t index = (local[2] * size[1] + local[1]) * size[0] + local[0], count = size[0] * size[1] * size[2];
-    uint32_t values[] = {index, index % 32, index / 32, (count + 31) / 32, (full[0] * full[1] * full[2] + 31) / 32, index % 4,
-                         index / 4, (count + 3) / 4, 32, least(32, count - index / 32 * 32), index / 32 * 32};
+    uint32_t index = (local[2] * size[1] + local[1]) * size[0] + local[0],
+             count = size[0] * size[1] * size[2];
+    uint32_t values[] = {index,
+                         index % 32,
+                         index / 32,
+                         (count + 31) / 32,
+                         (full[0] * full[1] * full[2] + 31) / 32,
+                         index % 4,
+                         index / 4,
+                         (count + 3) / 4,
+                         32,
+                         least(32, count - index / 32 * 32),
+                         index / 32 * 32};
     memcpy(expected + 21, values, sizeof values);
 }
 
 DEVICE_TEST(every_builtin_is_right_in_whole_and_partial_groups)
 {
     const wz_grid grids[] = {
-        wz_group_size(wz_threads(1000), 96),       wz_group_size(wz_threads(5), 1024),
-        wz_group_size(wz_threads(64, 32), 16, 16), wz_group_size(wz_threads(70, 19), 16, 16),
-        wz_group_size(wz_threads(40, 9), 8, 8),    wz_group_size(wz_threads(96, 7), 64, 3),
-        wz_group_size(wz_threads(48, 6), 48, 4),   wz_group_size(wz_threads(9, 10, 11), 3, 7, 5),
-        wz_group_size(wz_threads(8, 6, 5), 4, 4, 2), wz_group_size(wz_threads(2, 1, 1500), 1, 1, 1024),
-        wz_group_size(wz_threads(3, 70000), 1),    wz_group_size(wz_threads(1, 2, 66000), 1),
+        wz_group_size(wz_threads(1000), 96),
+        wz_group_size(wz_threads(5), 1024),
+        wz_group_size(wz_threads(64, 32), 16, 16),
+        wz_group_size(wz_threads(70, 19), 16, 16),
+        wz_group_size(wz_threads(40, 9), 8, 8),
+        wz_group_size(wz_threads(96, 7), 64, 3),
+        wz_group_size(wz_threads(48, 6), 48, 4),
+        wz_group_size(wz_threads(9, 10, 11), 3, 7, 5),
+        wz_group_size(wz_threads(8, 6, 5), 4, 4, 2),
+        wz_group_size(wz_threads(2, 1, 1500), 1, 1, 1024),
+        wz_group_size(wz_threads(3, 70000), 1),
+        wz_group_size(wz_threads(1, 2, 66000), 1),
     };
-    wz_pipeline *positions = pipeline_of("dispatch", "positions"), *lanes = pipeline_of("dispatch", "lanes");
+    wz_pipeline *positions = pipeline_of("dispatch", "positions"),
+                *lanes = pipeline_of("dispatch", "lanes");
     for (const wz_grid *grid = grids; grid < grids + COUNT_OF(grids); grid++) {
         const uint64_t *threads = grid->extent;
-        wz_buffer *out = guarded_buffer(threads[0] * threads[1] * threads[2] * sizeof(uint32_t[32]));
+        wz_buffer *out =
+            guarded_buffer(threads[0] * threads[1] * threads[2] * sizeof(uint32_t[32]));
         OK(wz_launch(queue, positions, *grid, GUARDED(out)));
         OK(wz_launch(queue, lanes, *grid, GUARDED(out)));
         const uint32_t *found = GUARDED_CONTENTS(out);
         for (size_t i = 0; i < threads[0] * threads[1] * threads[2]; i++, found += 32) {
-            uint32_t at[] = {(uint32_t)(i % threads[0]), (uint32_t)(i / threads[0] % threads[1]), (uint32_t)(i / threads[0] / threads[1])}, expected[32];
+            uint32_t at[] = {(uint32_t)(i % threads[0]), (uint32_t)(i / threads[0] % threads[1]),
+                             (uint32_t)(i / threads[0] / threads[1])},
+                     expected[32];
             expect_builtins(grid, at, expected);
             for (size_t j = 0; j < 32; j++)
                 if (found[j] != expected[j])
-                    fail_msg("grid %td, thread %zu, number %zu: %u, not %u", grid - grids, i, j, found[j], expected[j]);
+                    fail_msg("grid %td, thread %zu, number %zu: %u, not %u", grid - grids, i, j,
+                             found[j], expected[j]);
         }
     }
 }
@@ -80,7 +106,8 @@ DEVICE_TEST(each_thread_runs_once_in_random_grids)
         }
         size_t count = grid.extent[0] * grid.extent[1] * grid.extent[2];
         wz_buffer *visits = guarded_buffer(count * sizeof(uint32_t));
-        OK(wz_buffer_write(visits, GUARD_SIZE, count * sizeof(uint32_t), zeroed(count * sizeof(uint32_t))));
+        OK(wz_buffer_write(visits, GUARD_SIZE, count * sizeof(uint32_t),
+                           zeroed(count * sizeof(uint32_t))));
         OK(wz_launch(queue, count_visits, grid, GUARDED(visits)));
         const uint32_t *found = GUARDED_CONTENTS(visits);
         for (size_t i = 0; i < count; i++)
@@ -125,9 +152,10 @@ DEVICE_TEST(two_dimensional_groups_of_any_width_share_memory)
     for (size_t s = 0; s < COUNT_OF(sizes); s++) {
         wz_buffer *to = guarded_buffer(sizeof from);
         uint32_t height = sizes[s][1];
-        OK(wz_launch(queue, pipeline, wz_group_size(wz_threads(WIDTH, HEIGHT), sizes[s][0], height), buffer_of(from, sizeof from),
-                     GUARDED(to), wz_threadgroup_memory(sizeof(float) * sizes[s][0] * height)));
-        const float(*found)[HEIGHT] = GUARDED_CONTENTS(to);
+        OK(wz_launch(queue, pipeline, wz_group_size(wz_threads(WIDTH, HEIGHT), sizes[s][0], height),
+                     buffer_of(from, sizeof from), GUARDED(to),
+                     wz_threadgroup_memory(sizeof(float) * sizes[s][0] * height)));
+        const float (*found)[HEIGHT] = GUARDED_CONTENTS(to);
         for (uint32_t y = 0; y < HEIGHT; y++) {
             uint32_t mirrored = least(y / height * height + height, HEIGHT) - 1 - y % height;
             for (uint32_t x = 0; x < WIDTH; x++)
@@ -148,7 +176,8 @@ DEVICE_TEST(a_kernel_with_many_registers_runs_in_groups_of_1024)
         OK(wz_launch(queue, pipeline, wz_group_size(wz_groups(1), size), GUARDED(out), input, 1));
         const float *found = GUARDED_CONTENTS(out);
         assert_true(found[size - 2] == 100 && found[size - 1] == 201);
-        FAILS(wz_launch(queue, pipeline, wz_group_size(wz_groups(1), 2048), GUARDED(out), input, 1), WZ_ERROR_INVALID, "limit of 1024");
+        FAILS(wz_launch(queue, pipeline, wz_group_size(wz_groups(1), 2048), GUARDED(out), input, 1),
+              WZ_ERROR_INVALID, "limit of 1024");
     }
 }
 
@@ -165,7 +194,8 @@ DEVICE_TEST(buffers_may_alias_and_equal_bindings_are_equal_pointers)
 DEVICE_TEST(lanes_stay_in_lockstep_through_aliased_buffers)
 {
     wz_buffer *shared = buffer_of(NULL, sizeof(int[2])), *out = buffer_of(NULL, sizeof(int[32]));
-    OK(wz_launch(queue, pipeline_of("dispatch", "lockstep_through_aliases"), wz_threads(32), shared, shared, out, 5000));
+    OK(wz_launch(queue, pipeline_of("dispatch", "lockstep_through_aliases"), wz_threads(32), shared,
+                 shared, out, 5000));
     const int *found = contents_of(out);
     for (int lane = 0; lane < 32; lane++)
         assert_int_equal(found[lane], 5);
@@ -180,7 +210,8 @@ DEVICE_TEST(reading_outside_a_buffer_does_not_fault)
         for (int at_end = 0; at_end < 2; at_end++) {
             size_t offset = at_end ? size - sizeof values : 0;
             OK(wz_buffer_write(x, offset, sizeof values, values));
-            OK(wz_launch(queue, read_around, wz_threads(4), wz_buffer_at(x, offset), out, (256 << 10) / 4, 0));
+            OK(wz_launch(queue, read_around, wz_threads(4), wz_buffer_at(x, offset), out,
+                         (256 << 10) / 4, 0));
             assert_memory_equal(contents_of(out), values, sizeof values);
         }
     }
@@ -194,16 +225,18 @@ DEVICE_TEST(dynamic_threadgroup_memory_takes_any_length_and_has_slack)
     const uint32_t lengths[][2] = {{0, 4}, {13, 100}, {1000, most - 1000}};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         wz_buffer *out = guarded_buffer(sizeof(uint32_t[64]));
-        OK(wz_launch(queue, pipeline, wz_threads(64), GUARDED(out), wz_value(lengths[i]), wz_threadgroup_memory(lengths[i][0]),
-                     wz_threadgroup_memory(lengths[i][1])));
-        assert_memory_equal(GUARDED_CONTENTS(out), zeroed(sizeof(uint32_t[64])), sizeof(uint32_t[64]));
+        OK(wz_launch(queue, pipeline, wz_threads(64), GUARDED(out), wz_value(lengths[i]),
+                     wz_threadgroup_memory(lengths[i][0]), wz_threadgroup_memory(lengths[i][1])));
+        assert_memory_equal(GUARDED_CONTENTS(out), zeroed(sizeof(uint32_t[64])),
+                            sizeof(uint32_t[64]));
     }
 }
 
 DEVICE_TEST(static_threadgroup_memory_may_pass_48_kibibytes)
 {
     wz_buffer *out = buffer_of(NULL, sizeof(uint32_t[64]));
-    OK(wz_launch(queue, pipeline_of("dispatch", "large_threadgroup"), wz_threads(64), out, wz_threadgroup_memory(256)));
+    OK(wz_launch(queue, pipeline_of("dispatch", "large_threadgroup"), wz_threads(64), out,
+                 wz_threadgroup_memory(256)));
     const uint32_t *found = contents_of(out);
     for (int i = 0; i < 64; i++)
         assert_int_equal(found[i], 13 * 1024);
@@ -225,7 +258,8 @@ DEVICE_TEST(a_constant_struct_takes_inline_bytes_or_a_buffer)
     for (size_t form = 0; form < COUNT_OF(forms); form++) {
         wz_buffer *out = buffer_of(NULL, sizeof(float[6]));
         OK(wz_launch(queue, pipeline, wz_threads(6), out, forms[form]));
-        assert_memory_equal(contents_of(out), ((float[]){4.5f, 6.5f, 8.5f, 10.5f, 12.5f, -9.5f}), sizeof(float[6]));
+        assert_memory_equal(contents_of(out), ((float[]){4.5f, 6.5f, 8.5f, 10.5f, 12.5f, -9.5f}),
+                            sizeof(float[6]));
     }
 }
 
@@ -240,7 +274,8 @@ DEVICE_TEST(inline_bytes_of_any_length_are_copied_at_the_call)
         size_t size = count * sizeof *values;
         for (uint32_t i = 0; i < count; i++)
             values[i] = (int)i;
-        wz_buffer *out[] = {buffer_of(NULL, size), buffer_of(NULL, size)}, *stored = buffer_of(values, size);
+        wz_buffer *out[] = {buffer_of(NULL, size), buffer_of(NULL, size)},
+                  *stored = buffer_of(values, size);
         for (uint32_t index = 1; index <= 3; index++)
             OK(wz_encoder_set_bytes(encoder, index, values, size));
         OK(wz_encoder_set_bytes(encoder, 4, &count, sizeof count));
@@ -264,8 +299,10 @@ DEVICE_TEST(inline_bytes_of_any_length_are_copied_at_the_call)
 DEVICE_TEST(numbers_take_the_type_that_the_kernel_declares)
 {
     wz_buffer *out = buffer_of(NULL, sizeof(float[7]));
-    OK(wz_launch(queue, pipeline_of("dispatch", "scalars"), wz_threads(1), out, true, 200.0, (short)-7, UINT64_MAX, 0.1, 257, 3));
-    assert_memory_equal(contents_of(out), ((float[]){1, 200, -7, 15, 0x1.998p-4f, 256, 3}), sizeof(float[7]));
+    OK(wz_launch(queue, pipeline_of("dispatch", "scalars"), wz_threads(1), out, true, 200.0,
+                 (short)-7, UINT64_MAX, 0.1, 257, 3));
+    assert_memory_equal(contents_of(out), ((float[]){1, 200, -7, 15, 0x1.998p-4f, 256, 3}),
+                        sizeof(float[7]));
 }
 
 DEVICE_TEST(the_default_group_size_keeps_to_the_kernels_limit)
@@ -274,5 +311,6 @@ DEVICE_TEST(the_default_group_size_keeps_to_the_kernels_limit)
     wz_pipeline *limited = pipeline_of("dispatch", "limited");
     OK(wz_launch(queue, limited, wz_threads(640), out));
     assert_int_equal(*(uint32_t *)contents_of(out), 64);
-    FAILS(wz_launch(queue, limited, wz_group_size(wz_threads(640), 128), out), WZ_ERROR_INVALID, "max_total_threads_per_threadgroup");
+    FAILS(wz_launch(queue, limited, wz_group_size(wz_threads(640), 128), out), WZ_ERROR_INVALID,
+          "max_total_threads_per_threadgroup");
 }

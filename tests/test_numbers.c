@@ -37,14 +37,21 @@ TEST(numbers_that_do_not_fit_are_errors)
     assert_memory_equal(to, ((int8_t[]){-128, 127}), 2);
     OK(wz_convert(WZ_LONG, to, WZ_DOUBLE, &(double){-0x1p63}, 1));
     assert_true(to[0] == INT64_MIN);
-    FAILS(wz_convert(WZ_CHAR, to, WZ_SHORT, (int16_t[]){1, 128}, 2), WZ_ERROR_INVALID, "128 (element 1) is out of range for char");
-    FAILS(wz_convert(WZ_UINT, to, WZ_INT, &(int){-1}, 1), WZ_ERROR_INVALID, "-1 is out of range for uint");
-    FAILS(wz_convert(WZ_LONG, to, WZ_ULONG, &(uint64_t){UINT64_MAX}, 1), WZ_ERROR_INVALID, "18446744073709551615 is out");
-    FAILS(wz_convert(WZ_LONG, to, WZ_DOUBLE, &(double){0x1p63}, 1), WZ_ERROR_INVALID, "out of range");
-    FAILS(wz_convert(WZ_INT, to, WZ_DOUBLE, &(double){2.5}, 1), WZ_ERROR_INVALID, "2.5 is not a whole number");
+    FAILS(wz_convert(WZ_CHAR, to, WZ_SHORT, (int16_t[]){1, 128}, 2), WZ_ERROR_INVALID,
+          "128 (element 1) is out of range for char");
+    FAILS(wz_convert(WZ_UINT, to, WZ_INT, &(int){-1}, 1), WZ_ERROR_INVALID,
+          "-1 is out of range for uint");
+    FAILS(wz_convert(WZ_LONG, to, WZ_ULONG, &(uint64_t){UINT64_MAX}, 1), WZ_ERROR_INVALID,
+          "18446744073709551615 is out");
+    FAILS(wz_convert(WZ_LONG, to, WZ_DOUBLE, &(double){0x1p63}, 1), WZ_ERROR_INVALID,
+          "out of range");
+    FAILS(wz_convert(WZ_INT, to, WZ_DOUBLE, &(double){2.5}, 1), WZ_ERROR_INVALID,
+          "2.5 is not a whole number");
     FAILS(wz_convert(WZ_INT, to, WZ_FLOAT, &(float){NAN}, 1), WZ_ERROR_INVALID, "nan");
     FAILS(wz_convert(WZ_BOOL, to, WZ_INT, &(int){2}, 1), WZ_ERROR_INVALID, "out of range for bool");
-    FAILS(wz_convert(WZ_HALF, to, WZ_INT, &(int){65520}, 1), WZ_ERROR_INVALID, "out of range for half");
-    FAILS(wz_convert(WZ_FLOAT, to, WZ_DOUBLE, &(double){1e39}, 1), WZ_ERROR_INVALID, "out of range for float");
+    FAILS(wz_convert(WZ_HALF, to, WZ_INT, &(int){65520}, 1), WZ_ERROR_INVALID,
+          "out of range for half");
+    FAILS(wz_convert(WZ_FLOAT, to, WZ_DOUBLE, &(double){1e39}, 1), WZ_ERROR_INVALID,
+          "out of range for float");
     FAILS(wz_convert(WZ_NO_SCALAR, to, WZ_INT, to, 1), WZ_ERROR_INVALID, "not a wz_scalar");
 }

@@ -19,7 +19,8 @@ DEVICE_TEST(a_new_buffer_reads_as_zeros_even_where_memory_is_reused)
         for (int dirty = 1; dirty >= 0; dirty--) {
             char *data = memset(zeroed(size), dirty, size), *found = zeroed(size);
             wz_buffer *buffer;
-            OK(wz_buffer_create(device, &(wz_buffer_desc){.size = size, .data = dirty ? data : NULL}, &buffer));
+            OK(wz_buffer_create(
+                device, &(wz_buffer_desc){.size = size, .data = dirty ? data : NULL}, &buffer));
             assert_int_equal(wz_buffer_size(buffer), size);
             OK(wz_buffer_read(buffer, 0, size, found));
             assert_memory_equal(found, data, size);
@@ -34,8 +35,11 @@ DEVICE_TEST(queued_work_keeps_alive_what_it_uses)
     wz_queue *own;
     wz_buffer *from, *to = buffer_of(NULL, sizeof(uint32_t[WORDS]));
     OK(wz_queue_create(device, &own));
-    OK(wz_library_create(device, &(wz_library_desc){.path = "tests/kernels/dispatch.metal"}, &library));
-    OK(wz_buffer_create(device, &(wz_buffer_desc){.size = sizeof(uint32_t[WORDS]), .data = counting_from(1)}, &from));
+    OK(wz_library_create(device, &(wz_library_desc){.path = "tests/kernels/dispatch.metal"},
+                         &library));
+    OK(wz_buffer_create(
+        device, &(wz_buffer_desc){.size = sizeof(uint32_t[WORDS]), .data = counting_from(1)},
+        &from));
     OK(wz_launch(own, pipeline_in(library, "slow_copy"), wz_threads(WORDS), from, to, SLOW_ROUNDS));
     wz_buffer_release(from);
     wz_library_release(library);
@@ -56,7 +60,8 @@ DEVICE_TEST(a_write_waits_for_earlier_reads)
         if (by_host)
             OK(wz_buffer_write(shared, 0, size, counting_from(50)));
         else
-            OK(wz_launch(other, copy, wz_threads(WORDS), buffer_of(counting_from(50), size), shared, 0));
+            OK(wz_launch(other, copy, wz_threads(WORDS), buffer_of(counting_from(50), size), shared,
+                         0));
         assert_memory_equal(contents_of(shared), counting_from(50), size);
         assert_memory_equal(contents_of(seen), counting_from(1), size);
     }
@@ -78,7 +83,8 @@ DEVICE_TEST(random_programs_on_several_queues_match_a_sequential_model)
     uint64_t seed = 7;
     for (uint32_t step = 0; step < STEPS; step++) {
         // The second half never waits, so that queues fill up.
-        uint32_t action = next_random(&seed) % (step < STEPS / 2 ? 40 : 36), to = next_random(&seed) % BUFFERS, from = next_random(&seed) % BUFFERS;
+        uint32_t action = next_random(&seed) % (step < STEPS / 2 ? 40 : 36),
+                 to = next_random(&seed) % BUFFERS, from = next_random(&seed) % BUFFERS;
         wz_queue *chosen = queues[next_random(&seed) % QUEUES];
         if (action < 35) {
             OK(wz_launch(chosen, mix_in, wz_threads(LENGTH), buffers[from], buffers[to], step));
@@ -121,7 +127,8 @@ static void *launch_many(void *argument)
     worker *w = argument;
     uint32_t first;
     for (int i = 0; i < LAUNCHES && !w->status; i++)
-        w->status = i % 100 == 99 ? wz_buffer_read(w->shared, 0, sizeof first, &first) : wz_launch(queue, w->pipeline, wz_threads(WORDS), w->shared);
+        w->status = i % 100 == 99 ? wz_buffer_read(w->shared, 0, sizeof first, &first)
+                                  : wz_launch(queue, w->pipeline, wz_threads(WORDS), w->shared);
     return NULL;
 }
 

@@ -26,7 +26,8 @@ kernel void reduction(global const float *x, global float *sums, uint n)
 
 kernel void matmul(global const float *a, global const float *b, global float *c, uint n)
 {
-    uint2 at = (uint2)(get_global_id(0), get_global_id(1)), t = (uint2)(get_local_id(0), get_local_id(1));
+    uint2 at = (uint2)(get_global_id(0), get_global_id(1)),
+          t = (uint2)(get_local_id(0), get_local_id(1));
     local float tile_a[TILE][TILE];
     local float tile_b[TILE][TILE];
     float sum = 0.0f;

@@ -26,7 +26,9 @@ __global__ void reduction(const float *x, float *sums, uint n)
 
 __global__ void matmul(const float *a, const float *b, float *c, uint n)
 {
-    uint2 at = make_uint2(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y), t = make_uint2(threadIdx.x, threadIdx.y);
+    uint2 at = make_uint2(blockIdx.x * blockDim.x + threadIdx.x,
+                          blockIdx.y * blockDim.y + threadIdx.y),
+          t = make_uint2(threadIdx.x, threadIdx.y);
     __shared__ float tile_a[TILE][TILE];
     __shared__ float tile_b[TILE][TILE];
     float sum = 0.0f;
@@ -43,7 +45,8 @@ __global__ void matmul(const float *a, const float *b, float *c, uint n)
 
 __global__ void mandelbrot(float *counts, uint n)
 {
-    uint2 at = make_uint2(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y);
+    uint2 at =
+        make_uint2(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y);
     float re = 3.0f * at.x / n - 2.0f, im = 3.0f * at.y / n - 1.5f, x = 0.0f, y = 0.0f;
     int count = 0;
     for (; count < 256 && x * x + y * y <= 4.0f; count++) {

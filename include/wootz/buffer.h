@@ -11,7 +11,8 @@ typedef struct wz_buffer_desc {
     void *reserved[6];
 } wz_buffer_desc;
 
-WZ_CHECKED wz_status wz_buffer_create(wz_device *device, const wz_buffer_desc *desc, wz_buffer **buffer);
+WZ_CHECKED wz_status wz_buffer_create(wz_device *device, const wz_buffer_desc *desc,
+                                      wz_buffer **buffer);
 WZ_API void wz_buffer_retain(wz_buffer *buffer);
 WZ_API void wz_buffer_release(wz_buffer *buffer);
 
@@ -21,6 +22,7 @@ WZ_API size_t wz_buffer_size(const wz_buffer *buffer);
 WZ_CHECKED wz_status wz_buffer_read(wz_buffer *buffer, size_t offset, size_t size, void *to);
 
 // Waits for the work that reads or writes the buffer, and only that.
-WZ_CHECKED wz_status wz_buffer_write(wz_buffer *buffer, size_t offset, size_t size, const void *from);
+WZ_CHECKED wz_status wz_buffer_write(wz_buffer *buffer, size_t offset, size_t size,
+                                     const void *from);
 
 #endif

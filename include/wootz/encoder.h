@@ -12,13 +12,16 @@ WZ_API void wz_encoder_release(wz_encoder *encoder);
 WZ_CHECKED wz_status wz_encoder_set_pipeline(wz_encoder *encoder, wz_pipeline *pipeline);
 
 // The offset need only be a multiple of the parameter's widest scalar. A NULL buffer unbinds.
-WZ_CHECKED wz_status wz_encoder_set_buffer(wz_encoder *encoder, uint32_t index, wz_buffer *buffer, size_t offset);
+WZ_CHECKED wz_status wz_encoder_set_buffer(wz_encoder *encoder, uint32_t index, wz_buffer *buffer,
+                                           size_t offset);
 
 // Copies up to 4,096 bytes, for any parameter that the kernel does not write.
-WZ_CHECKED wz_status wz_encoder_set_bytes(wz_encoder *encoder, uint32_t index, const void *bytes, size_t size);
+WZ_CHECKED wz_status wz_encoder_set_bytes(wz_encoder *encoder, uint32_t index, const void *bytes,
+                                          size_t size);
 
 // The length of a [[threadgroup(index)]] parameter, in bytes.
-WZ_CHECKED wz_status wz_encoder_set_threadgroup_memory(wz_encoder *encoder, uint32_t index, size_t size);
+WZ_CHECKED wz_status wz_encoder_set_threadgroup_memory(wz_encoder *encoder, uint32_t index,
+                                                       size_t size);
 
 // Checks the bindings and the grid against the pipeline, and adds the dispatch to the queue.
 WZ_CHECKED wz_status wz_encoder_dispatch(wz_encoder *encoder, wz_grid grid);

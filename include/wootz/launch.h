@@ -27,7 +27,8 @@ typedef struct wz_argument {
     wz_number number;
 } wz_argument;
 
-WZ_CHECKED wz_status wz_launch_arguments(wz_queue *queue, wz_pipeline *pipeline, wz_grid grid, const wz_argument *arguments, size_t count);
+WZ_CHECKED wz_status wz_launch_arguments(wz_queue *queue, wz_pipeline *pipeline, wz_grid grid,
+                                         const wz_argument *arguments, size_t count);
 
 static inline wz_argument wz_argument_of(wz_argument_kind kind, const void *pointer, size_t size)
 {
@@ -81,7 +82,8 @@ static inline wz_argument wz_number_argument(wz_number number)
 WZ_ARGUMENT_TYPES(WZ_OVERLOAD)
 
 template <class... Arguments>
-__attribute__((warn_unused_result)) wz_status wz_launch(wz_queue *queue, wz_pipeline *pipeline, wz_grid grid, Arguments... values)
+__attribute__((warn_unused_result)) wz_status wz_launch(wz_queue *queue, wz_pipeline *pipeline,
+                                                        wz_grid grid, Arguments... values)
 {
     const wz_argument arguments[] = {wz_to_argument(values)..., wz_argument()};
     return wz_launch_arguments(queue, pipeline, grid, arguments, sizeof...(values));
@@ -146,9 +148,10 @@ WZ_ARGUMENT_TYPES(WZ_CONVERTER)
 #define WZ_PASTE(a, b) a##b
 #define WZ_EACH(count, ...) WZ_PASTE(WZ_EACH_, count)(__VA_ARGS__)
 #define WZ_LAUNCH(queue, pipeline, grid, ...)                                                      \
-    wz_launch_arguments(queue, pipeline, grid,                                                     \
-                        (const wz_argument[]){WZ_EACH(WZ_COUNT(__VA_ARGS__), __VA_ARGS__) wz_bytes(NULL, 0)}, \
-                        WZ_COUNT(__VA_ARGS__) - 1)
+    wz_launch_arguments(                                                                           \
+        queue, pipeline, grid,                                                                     \
+        (const wz_argument[]){WZ_EACH(WZ_COUNT(__VA_ARGS__), __VA_ARGS__) wz_bytes(NULL, 0)},      \
+        WZ_COUNT(__VA_ARGS__) - 1)
 
 // wz_launch(queue, pipeline, grid, arguments...), with up to 31 arguments.
 #define wz_launch(...) WZ_LAUNCH(__VA_ARGS__, end)

@@ -28,7 +28,8 @@ typedef struct wz_library_desc {
 } wz_library_desc;
 
 // Reports errors in the source, bar those that only instantiating a template kernel shows.
-WZ_CHECKED wz_status wz_library_create(wz_device *device, const wz_library_desc *desc, wz_library **library);
+WZ_CHECKED wz_status wz_library_create(wz_device *device, const wz_library_desc *desc,
+                                       wz_library **library);
 WZ_API void wz_library_retain(wz_library *library);
 WZ_API void wz_library_release(wz_library *library);
 
@@ -39,7 +40,8 @@ WZ_API size_t wz_library_constant_count(const wz_library *library);
 WZ_API const wz_constant_info *wz_library_constant(const wz_library *library, size_t index);
 
 // Compiles that kernel far enough to know its parameters.
-WZ_CHECKED wz_status wz_library_kernel(wz_library *library, const char *name, const wz_kernel_info **info);
+WZ_CHECKED wz_status wz_library_kernel(wz_library *library, const char *name,
+                                       const wz_kernel_info **info);
 
 // Does so for every kernel in one step, which is much faster where there are many.
 WZ_CHECKED wz_status wz_library_reflect(wz_library *library);

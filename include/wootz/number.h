@@ -27,7 +27,8 @@ WZ_API size_t wz_scalar_size(wz_scalar type);
 
 // Converts `count` values between arrays that do not overlap. Floats round to nearest. A value
 // that overflows, or a fraction given to an integer, is an error, and `to` is then undefined.
-WZ_CHECKED wz_status wz_convert(wz_scalar to_type, void *to, wz_scalar from_type, const void *from, size_t count);
+WZ_CHECKED wz_status wz_convert(wz_scalar to_type, void *to, wz_scalar from_type, const void *from,
+                                size_t count);
 
 // It is converted by the rules of wz_convert when it is used.
 typedef struct wz_number {

@@ -20,7 +20,8 @@ typedef struct wz_pipeline_desc {
 
 // The pipeline is compiled once, however many threads ask, and a later call only looks it up, so
 // call this whenever it is needed. The handle is borrowed from the library. `desc` may be NULL.
-WZ_CHECKED wz_status wz_library_pipeline(wz_library *library, const char *kernel, const wz_pipeline_desc *desc, wz_pipeline **pipeline);
+WZ_CHECKED wz_status wz_library_pipeline(wz_library *library, const char *kernel,
+                                         const wz_pipeline_desc *desc, wz_pipeline **pipeline);
 
 // To keep a pipeline, and with it its library, beyond the library's handle.
 WZ_API void wz_pipeline_retain(wz_pipeline *pipeline);

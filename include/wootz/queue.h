@@ -1,5 +1,6 @@
-// Queues. Commands gather in a queue's current command buffer, which is committed to the device when
-// it fills, and by any wait, host access or dependency from another queue. Threads may share a queue.
+// Queues. Commands gather in a queue's current command buffer, which is committed to the device
+// when it fills, and by any wait, host access or dependency from another queue. Threads may share a
+// queue.
 #ifndef WOOTZ_QUEUE_H
 #define WOOTZ_QUEUE_H
 

@@ -1,5 +1,5 @@
-// What the core asks of a back end. A back end has no policy: the core has validated every call, has
-// put commands in order, and keeps what they use alive. Errors are reported through fail().
+// What the core asks of a back end. A back end has no policy: the core has validated every call,
+// has put commands in order, and keeps what they use alive. Errors are reported through fail().
 #pragma once
 
 #include "base/abi.h"
@@ -19,7 +19,12 @@ typedef struct device_description {
     size_t threadgroup_memory; // that a kernel may have, not counting slack
 } device_description;
 
-typedef enum command_kind { DISPATCH_COMMAND, WRITE_COMMAND, ZERO_COMMAND, WAIT_COMMAND } command_kind;
+typedef enum command_kind {
+    DISPATCH_COMMAND,
+    WRITE_COMMAND,
+    ZERO_COMMAND,
+    WAIT_COMMAND
+} command_kind;
 
 typedef struct command {
     struct command *next;
@@ -64,9 +69,9 @@ typedef struct backend {
     // the edge in x. It may redraw groups that the kernel cannot see.
     void (*plan)(const void *program, kernel_grid *grid, unsigned variants[2]);
 
-    // A queue lasts as long as the process, and runs batches in order. Serials count from 1, and one
-    // is submitted only after that BATCHES_IN_FLIGHT before it was seen complete. With `will_wait`,
-    // the caller waits next, so the work may be left for wait() to do.
+    // A queue lasts as long as the process, and runs batches in order. Serials count from 1, and
+    // one is submitted only after that BATCHES_IN_FLIGHT before it was seen complete. With
+    // `will_wait`, the caller waits next, so the work may be left for wait() to do.
     wz_status (*create_queue)(void *device, void **queue);
     wz_status (*submit)(void *queue, uint64_t serial, const command *first, bool will_wait);
     wz_status (*wait)(void *queue, uint64_t serial);

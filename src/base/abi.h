@@ -8,9 +8,9 @@
 enum {
     SIMD_WIDTH = 32,
     MAX_GROUP_THREADS = 1024,
-    MAX_BINDINGS = 31,        // of buffers, and again of threadgroup memory
-    MAX_INLINE_BYTES = 4096,  // for one parameter
-    THREADGROUP_SLACK = 256,  // after each piece of dynamic threadgroup memory
+    MAX_BINDINGS = 31,       // of buffers, and again of threadgroup memory
+    MAX_INLINE_BYTES = 4096, // for one parameter
+    THREADGROUP_SLACK = 256, // after each piece of dynamic threadgroup memory
     THREADGROUP_ALIGNMENT = 32,
 };
 
@@ -44,10 +44,11 @@ enum { CUDA_FLAT_BLOCK = 1 };
 
 typedef struct cpu_group {
     kernel_grid grid;
-    uint32_t position[3];   // of this group
-    uint32_t origin[3];     // of its first thread in the grid
-    uint32_t size[3];       // smaller than grid.group_size at an edge
-    uint32_t reciprocal[2]; // of size[0] and size[1]: n / size = n * reciprocal >> CPU_RECIPROCAL_BITS
+    uint32_t position[3]; // of this group
+    uint32_t origin[3];   // of its first thread in the grid
+    uint32_t size[3];     // smaller than grid.group_size at an edge
+    uint32_t
+        reciprocal[2]; // of size[0] and size[1]: n / size = n * reciprocal >> CPU_RECIPROCAL_BITS
     uint32_t thread_count;
 } cpu_group;
 
@@ -59,7 +60,8 @@ enum {
 // Runs one threadgroup. `threadgroup` is its static memory followed by its dynamic memory; `frames`
 // has the reported frame size for each SIMD-group. Both are 64-aligned. Rows of lanes that are
 // inactive read from `group`, which must be followed by CPU_READABLE_AFTER_GROUP bytes.
-typedef void cpu_kernel(const uint64_t *slots, const cpu_group *group, void *threadgroup, void *frames);
+typedef void cpu_kernel(const uint64_t *slots, const cpu_group *group, void *threadgroup,
+                        void *frames);
 
 // A variant's number is how many consecutive lanes are sure to lie in one row of the group: 32, 16,
 // 8 or 1. Zero means 32.

@@ -47,7 +47,8 @@ static bool split(bytes block, bytes sections[SECTIONS])
     memcpy(sizes, block.data, sizeof sizes);
     size_t at = sizeof sizes;
     for (size_t i = 0; i < SECTIONS; at += padded(sizes[i++])) {
-        if (sizes[i] > block.size || padded(sizes[i]) > block.size - at || block.data[at + sizes[i]])
+        if (sizes[i] > block.size || padded(sizes[i]) > block.size - at ||
+            block.data[at + sizes[i]])
             return false;
         sections[i] = (bytes){block.data + at, sizes[i]};
     }

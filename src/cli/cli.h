@@ -53,5 +53,6 @@ void command_cache(const options *o);
 
 static inline bool has_suffix(const char *text, const char *suffix)
 {
-    return strlen(text) >= strlen(suffix) && strcasecmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+    return strlen(text) >= strlen(suffix) &&
+           strcasecmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }

@@ -14,10 +14,13 @@ static json_t *type_json(const wz_type *type)
     json_t *members = type->member_count ? json_array() : NULL;
     for (size_t i = 0; i < type->member_count; i++) {
         const wz_member *m = type->members[i];
-        json_array_append_new(members, json_pack("{s:s, s:I, s:o}", "name", m->name, "offset", (json_int_t)m->offset, "type", type_json(m->type)));
+        json_array_append_new(members,
+                              json_pack("{s:s, s:I, s:o}", "name", m->name, "offset",
+                                        (json_int_t)m->offset, "type", type_json(m->type)));
     }
-    return json_pack("{s:s, s:I, s:I, s:s*, s:o*, s:o*}", "name", type->name, "size", (json_int_t)type->size, "alignment",
-                     (json_int_t)type->alignment, "scalar", wz_scalar_name(type->scalar), "element",
+    return json_pack("{s:s, s:I, s:I, s:s*, s:o*, s:o*}", "name", type->name, "size",
+                     (json_int_t)type->size, "alignment", (json_int_t)type->alignment, "scalar",
+                     wz_scalar_name(type->scalar), "element",
                      type->element ? type_json(type->element) : NULL, "members", members);
 }
 
@@ -26,9 +29,13 @@ static json_t *kernel_json(const wz_kernel_info *kernel)
     json_t *parameters = json_array();
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const wz_parameter *p = kernel->parameters[i];
-        json_t *described = json_pack("{s:s, s:s, s:s*, s:o}", "name", p->name, "kind", kinds[p->kind], "builtin", p->builtin, "type", type_json(p->type));
+        json_t *described =
+            json_pack("{s:s, s:s, s:s*, s:o}", "name", p->name, "kind", kinds[p->kind], "builtin",
+                      p->builtin, "type", type_json(p->type));
         if (!p->builtin)
-            json_object_update_new(described, json_pack("{s:i, s:b, s:b}", "index", p->index, "reference", p->is_reference, "optional", p->is_optional));
+            json_object_update_new(described,
+                                   json_pack("{s:i, s:b, s:b}", "index", p->index, "reference",
+                                             p->is_reference, "optional", p->is_optional));
         json_array_append_new(parameters, described);
     }
     return json_pack("{s:s, s:o}", "name", kernel->name, "parameters", parameters);
@@ -42,8 +49,10 @@ static void print_kernel(const wz_kernel_info *kernel)
         if (p->builtin)
             printf("    %s %s [[%s]]\n", p->type->name, p->name, p->builtin);
         else
-            printf("    %s %s %c%s [[%s(%u)]]%s\n", kinds[p->kind], p->type->name, p->is_reference ? '&' : '*', p->name,
-                   p->kind == WZ_PARAMETER_THREADGROUP ? "threadgroup" : "buffer", p->index, p->is_optional ? " (optional)" : "");
+            printf("    %s %s %c%s [[%s(%u)]]%s\n", kinds[p->kind], p->type->name,
+                   p->is_reference ? '&' : '*', p->name,
+                   p->kind == WZ_PARAMETER_THREADGROUP ? "threadgroup" : "buffer", p->index,
+                   p->is_optional ? " (optional)" : "");
     }
 }
 
@@ -56,10 +65,12 @@ void command_list(const options *o)
     if (!only)
         check(wz_library_reflect(library));
 
-    json_t *kernels = json_array(), *constants = json_array(), *all = json_pack("{s:o, s:o}", "kernels", kernels, "constants", constants);
+    json_t *kernels = json_array(), *constants = json_array(),
+           *all = json_pack("{s:o, s:o}", "kernels", kernels, "constants", constants);
     for (size_t i = 0; i < (only ? 1 : wz_library_kernel_count(library)); i++) {
         const wz_kernel_info *kernel;
-        check(wz_library_kernel(library, only ? only : wz_library_kernel_name(library, i), &kernel));
+        check(
+            wz_library_kernel(library, only ? only : wz_library_kernel_name(library, i), &kernel));
         if (o->json)
             json_array_append_new(kernels, kernel_json(kernel));
         else
@@ -68,7 +79,8 @@ void command_list(const options *o)
     for (size_t i = 0; i < wz_library_constant_count(library); i++) {
         const wz_constant_info *c = wz_library_constant(library, i);
         if (o->json)
-            json_array_append_new(constants, json_pack("{s:s, s:i, s:o}", "name", c->name, "index", c->index, "type", type_json(c->type)));
+            json_array_append_new(constants, json_pack("{s:s, s:i, s:o}", "name", c->name, "index",
+                                                       c->index, "type", type_json(c->type)));
         else
             printf("constant %s %s [[function_constant(%u)]]\n", c->type->name, c->name, c->index);
     }

@@ -17,7 +17,8 @@ static const struct command {
 } commands[] = {
     {"devices", "show the devices of this machine", "j",
      "usage: wootz devices [--json]\n\n"
-     "Shows the devices of this machine. The default is the best, or the one that WOOTZ_DEVICE names.\n",
+     "Shows the devices of this machine. The default is the best, or the one that WOOTZ_DEVICE "
+     "names.\n",
      0, 0, command_devices},
     {"list", "show a file's kernels, parameters and function constants", "jIDm",
      "usage: wootz list FILE [KERNEL] [options]\n\n"
@@ -25,8 +26,10 @@ static const struct command {
      "  --json                    print JSON, with the layout of every struct\n" COMPILE_OPTIONS,
      1, 2, command_list},
     {"run", "run a kernel on numbers, .npy arrays and .png pictures", "IDmtgGocsdT",
-     "usage: wootz run FILE KERNEL [NAME=VALUE ...] (--threads X[,Y[,Z]] | --groups X[,Y[,Z]]) [options]\n\n"
-     "Runs a kernel. NAME is one of its parameters. VALUE is a number, a comma list, a .npy file or a\n"
+     "usage: wootz run FILE KERNEL [NAME=VALUE ...] (--threads X[,Y[,Z]] | --groups X[,Y[,Z]]) "
+     "[options]\n\n"
+     "Runs a kernel. NAME is one of its parameters. VALUE is a number, a comma list, a .npy file "
+     "or a\n"
      ".png file, and is converted to the parameter's type.\n\n"
      "  --threads X[,Y[,Z]]       the whole grid, in threads\n"
      "  --groups X[,Y[,Z]]        the grid in threadgroups; needs --group-size\n"
@@ -37,7 +40,8 @@ static const struct command {
      "  --shared NAME=BYTES       set the length of a threadgroup parameter\n"
      "  --device NAME             cpu, cuda:N or null\n"
      "  --time                    repeat the kernel and print its median time\n" COMPILE_OPTIONS
-     "\nexample: wootz run saxpy.metal saxpy x=x.npy y=y.npy a=2 --threads 1024 --out y=result.npy\n",
+     "\nexample: wootz run saxpy.metal saxpy x=x.npy y=y.npy a=2 --threads 1024 --out "
+     "y=result.npy\n",
      2, SIZE_MAX, command_run},
     {"cache", "show or clear the cache of compiled kernels", "j",
      "usage: wootz cache [clear] [--json]\n\n"
@@ -64,7 +68,8 @@ void die_of_usage(const char *pattern, ...)
     va_start(arguments, pattern);
     fputs("wootz: ", stderr);
     vfprintf(stderr, pattern, arguments);
-    fprintf(stderr, "\nSee `wootz %s%s--help`.\n", current ? current->name : "", current ? " " : "");
+    fprintf(stderr, "\nSee `wootz %s%s--help`.\n", current ? current->name : "",
+            current ? " " : "");
     va_end(arguments);
     exit(EXIT_USAGE);
 }
@@ -83,7 +88,9 @@ void *allocate(size_t count, size_t size)
         max_align_t data[];
     } *last;
     size_t bytes;
-    struct block *block = __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2 ? NULL : calloc(1, sizeof *block + bytes);
+    struct block *block = __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2
+                              ? NULL
+                              : calloc(1, sizeof *block + bytes);
     if (!block)
         die("there is not enough memory for %.0f bytes", (double)count * (double)size);
     block->previous = last;
@@ -100,7 +107,8 @@ void print_json(json_t *value)
 
 static void print_help(FILE *out)
 {
-    fputs("usage: wootz COMMAND [arguments]\n\nRuns Metal kernels on NVIDIA GPUs and CPUs.\n\n", out);
+    fputs("usage: wootz COMMAND [arguments]\n\nRuns Metal kernels on NVIDIA GPUs and CPUs.\n\n",
+          out);
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
         fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
     fputs("\n`wootz COMMAND --help` says more. `wootz --version` prints the version.\n", out);
@@ -117,7 +125,8 @@ static void run_command(int argc, char **argv)
     if (o.operands.count < current->fewest_operands)
         die_of_usage("%s needs a %s", current->name, o.operands.count ? "KERNEL" : "FILE");
     if (o.operands.count > current->most_operands)
-        die_of_usage("%s does not take \"%s\"", current->name, o.operands.items[current->most_operands]);
+        die_of_usage("%s does not take \"%s\"", current->name,
+                     o.operands.items[current->most_operands]);
     current->run(&o);
 }
 
@@ -127,7 +136,8 @@ int main(int argc, char **argv)
         print_help(stderr);
         return EXIT_USAGE;
     }
-    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0)
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+        strcmp(argv[1], "help") == 0)
         print_help(stdout);
     else if (strcmp(argv[1], "--version") == 0)
         printf("wootz %s\n", wz_version());

@@ -11,8 +11,9 @@
 enum { LONGEST_HEADER = 1 << 20, HEADER_ALIGNMENT = 64 };
 
 static const char *const codes[] = {
-    [WZ_BOOL] = "b1", [WZ_CHAR] = "i1", [WZ_UCHAR] = "u1", [WZ_SHORT] = "i2", [WZ_USHORT] = "u2", [WZ_INT] = "i4",
-    [WZ_UINT] = "u4", [WZ_LONG] = "i8", [WZ_ULONG] = "u8", [WZ_HALF] = "f2",  [WZ_FLOAT] = "f4",  [WZ_DOUBLE] = "f8",
+    [WZ_BOOL] = "b1",   [WZ_CHAR] = "i1", [WZ_UCHAR] = "u1", [WZ_SHORT] = "i2",
+    [WZ_USHORT] = "u2", [WZ_INT] = "i4",  [WZ_UINT] = "u4",  [WZ_LONG] = "i8",
+    [WZ_ULONG] = "u8",  [WZ_HALF] = "f2", [WZ_FLOAT] = "f4", [WZ_DOUBLE] = "f8",
 };
 
 size_t item_count(const array *a)
@@ -56,7 +57,9 @@ static char *field(const char *path, const char *header, const char *key)
 
 static void parse_shape(const char *path, const char *text, array *a)
 {
-    for (text += strspn(text, "( "); isdigit((unsigned char)*text) && a->dimensions < MOST_DIMENSIONS - 1; text += strspn(text, "L, "))
+    for (text += strspn(text, "( ");
+         isdigit((unsigned char)*text) && a->dimensions < MOST_DIMENSIONS - 1;
+         text += strspn(text, "L, "))
         a->shape[a->dimensions++] = strtoull(text, (char **)&text, 10);
     if (strcmp(text, ")") != 0)
         die("%s: its shape is malformed", path);
@@ -75,7 +78,8 @@ static size_t parse_dtype(const char *path, array *a)
         return 1;
     size_t parts = code[0] == 'c' ? 2 : 1, size = strtoul(code + 1, NULL, 10) / parts;
     for (wz_scalar type = WZ_BOOL; type <= WZ_DOUBLE; type++)
-        if (codes[type] && codes[type][0] == (parts == 2 ? 'f' : code[0]) && wz_scalar_size(type) == size)
+        if (codes[type] && codes[type][0] == (parts == 2 ? 'f' : code[0]) &&
+            wz_scalar_size(type) == size)
             a->type = type;
     a->item_size = wz_scalar_size(a->type);
     return a->type ? parts : 1;
@@ -117,10 +121,15 @@ static char *read_header(const char *path, FILE *file)
     if (ferror(file))
         die("cannot read %s: %s", path, strerror(errno));
     if (count < 10 || memcmp(start, MAGIC, strlen(MAGIC)) != 0)
-        die("%s is not a .npy file%s", path, start[0] == 'P' && start[1] == 'K' ? " but an archive, such as .npz; save the array with numpy.save" : "");
+        die("%s is not a .npy file%s", path,
+            start[0] == 'P' && start[1] == 'K'
+                ? " but an archive, such as .npz; save the array with numpy.save"
+                : "");
     if (start[6] < 1 || start[6] > 3)
         die("%s is in version %u of the .npy format, and only 1 to 3 are known", path, start[6]);
-    size_t length = start[6] == 1 || fread(start + 10, 1, 2, file) == 2 ? start[8] | start[9] << 8 | start[10] << 16 | (size_t)start[11] << 24 : SIZE_MAX;
+    size_t length = start[6] == 1 || fread(start + 10, 1, 2, file) == 2
+                        ? start[8] | start[9] << 8 | start[10] << 16 | (size_t)start[11] << 24
+                        : SIZE_MAX;
     char *header = length <= LONGEST_HEADER ? allocate(length + 1, 1) : NULL;
     if (!header || fread(header, 1, length, file) != length)
         die("%s: its header is cut short or too long", path);
@@ -136,10 +145,13 @@ array read_npy(const char *path)
     const char *header = read_header(path, file);
     array a = {.dtype = field(path, header, "descr")};
     parse_shape(path, field(path, header, "shape"), &a);
-    size_t parts = parse_dtype(path, &a), count = item_count(&a) * parts, size = (size_t)(status.st_size - ftell(file));
+    size_t parts = parse_dtype(path, &a), count = item_count(&a) * parts,
+           size = (size_t)(status.st_size - ftell(file));
     a.item_size = a.type || !count ? a.item_size : size / count;
     if (size != count * a.item_size || (count && !size))
-        die("%s has %zu bytes of data, which its shape and type do not account for; it may be cut short", path, size);
+        die("%s has %zu bytes of data, which its shape and type do not account for; it may be cut "
+            "short",
+            path, size);
     a.data = allocate(size, 1);
     if (fread(a.data, 1, size, file) != size)
         die("cannot read %s: %s", path, strerror(errno));
@@ -169,7 +181,8 @@ void write_npy(FILE *file, const array *a)
 
     // Version 3 takes the UTF-8 field names and the long headers that records may have.
     size_t prefix = a->type ? 10 : 12, used = prefix + (size_t)(at - header) + 1;
-    uint32_t length = (uint32_t)((used + HEADER_ALIGNMENT - 1) / HEADER_ALIGNMENT * HEADER_ALIGNMENT - prefix);
+    uint32_t length =
+        (uint32_t)((used + HEADER_ALIGNMENT - 1) / HEADER_ALIGNMENT * HEADER_ALIGNMENT - prefix);
     fprintf(file, "%s%c%c", MAGIC, a->type ? 1 : 3, 0);
     fwrite(&length, 1, prefix - 8, file);
     fprintf(file, "%-*s\n", (int)length - 1, header);

@@ -9,23 +9,18 @@
 #include <stdlib.h>
 
 static const struct option long_options[] = {
-    {"help", no_argument, NULL, 'h'},
-    {"json", no_argument, NULL, 'j'},
-    {"math", required_argument, NULL, 'm'},
-    {"threads", required_argument, NULL, 't'},
-    {"groups", required_argument, NULL, 'g'},
-    {"group-size", required_argument, NULL, 'G'},
-    {"out", required_argument, NULL, 'o'},
-    {"constant", required_argument, NULL, 'c'},
-    {"shared", required_argument, NULL, 's'},
-    {"device", required_argument, NULL, 'd'},
-    {"time", no_argument, NULL, 'T'},
-    {0},
+    {"help", no_argument, NULL, 'h'},         {"json", no_argument, NULL, 'j'},
+    {"math", required_argument, NULL, 'm'},   {"threads", required_argument, NULL, 't'},
+    {"groups", required_argument, NULL, 'g'}, {"group-size", required_argument, NULL, 'G'},
+    {"out", required_argument, NULL, 'o'},    {"constant", required_argument, NULL, 'c'},
+    {"shared", required_argument, NULL, 's'}, {"device", required_argument, NULL, 'd'},
+    {"time", no_argument, NULL, 'T'},         {0},
 };
 
 static wz_math parse_math(const char *name)
 {
-    static const char *const names[] = {[WZ_MATH_SAFE] = "safe", [WZ_MATH_RELAXED] = "relaxed", [WZ_MATH_FAST] = "fast"};
+    static const char *const names[] = {
+        [WZ_MATH_SAFE] = "safe", [WZ_MATH_RELAXED] = "relaxed", [WZ_MATH_FAST] = "fast"};
     for (wz_math math = WZ_MATH_SAFE; math <= WZ_MATH_FAST; math++)
         if (strcmp(name, names[math]) == 0)
             return math;
@@ -43,8 +38,10 @@ options parse_options(int argc, char **argv, const char *accepted, const char *h
     options o = {0};
     strings *const lists[128] = {[1] = &o.operands,    ['I'] = &o.include_dirs, ['D'] = &o.defines,
                                  ['c'] = &o.constants, ['o'] = &o.outputs,      ['s'] = &o.shared};
-    const char **const values[128] = {['t'] = &o.threads, ['g'] = &o.groups, ['G'] = &o.group_size, ['d'] = &o.device};
-    for (int letter, at = 1; (letter = getopt_long(argc, argv, "-:hI:D:", long_options, NULL)) != -1; at = optind) {
+    const char **const values[128] = {
+        ['t'] = &o.threads, ['g'] = &o.groups, ['G'] = &o.group_size, ['d'] = &o.device};
+    for (int letter, at = 1;
+         (letter = getopt_long(argc, argv, "-:hI:D:", long_options, NULL)) != -1; at = optind) {
         if (letter == 'h') {
             fputs(help, stdout);
             exit(EXIT_SUCCESS);
@@ -99,7 +96,8 @@ static bool parse_number(const char *text, wz_number *number)
     }
     int base = strpbrk(text, "xX") ? 16 : 10;
     errno = 0;
-    *number = *text == '-' ? wz_integer(strtoll(text, &end, base)) : wz_natural(strtoull(text, &end, base));
+    *number = *text == '-' ? wz_integer(strtoll(text, &end, base))
+                           : wz_natural(strtoull(text, &end, base));
     // Only a real number can be minus zero.
     if (!errno && !*end && (*text != '-' || number->as.integer))
         return end != text;
@@ -116,7 +114,8 @@ wz_number *parse_numbers(const char *text, const char *what, size_t *count)
     for (char *item; (item = strsep(&rest, ",")); ++*count) {
         wz_number number;
         if (!parse_number(item + strspn(item, " \t"), &number))
-            die("%s: \"%s\" is not a number%s", what, item, *count || rest ? "" : ", a comma list, or a file ending in .npy or .png");
+            die("%s: \"%s\" is not a number%s", what, item,
+                *count || rest ? "" : ", a comma list, or a file ending in .npy or .png");
         numbers[*count] = number;
     }
     return numbers;
@@ -125,7 +124,10 @@ wz_number *parse_numbers(const char *text, const char *what, size_t *count)
 wz_library *open_library(wz_device *device, const char *path, const options *o)
 {
     wz_library *library;
-    wz_library_desc desc = {.path = path, .defines = o->defines.items, .include_dirs = o->include_dirs.items, .math = o->math};
+    wz_library_desc desc = {.path = path,
+                            .defines = o->defines.items,
+                            .include_dirs = o->include_dirs.items,
+                            .math = o->math};
     check(wz_library_create(device, &desc, &library));
     return library;
 }

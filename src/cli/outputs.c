@@ -15,8 +15,10 @@ output parse_output(const char *text)
     out.name = split_assignment(text, &out.path);
     const char *colon = strrchr(out.path, ':');
     if (colon && !has_suffix(out.path, ".npy") && !has_suffix(out.path, ".png")) {
-        if (!(out.shape.dimensions = parse_extents(colon + 1, 'x', out.shape.shape, MOST_DIMENSIONS)))
-            die_of_usage("--out %s: \"%s\" is not a shape such as 1024 or 480x640x4", text, colon + 1);
+        if (!(out.shape.dimensions =
+                  parse_extents(colon + 1, 'x', out.shape.shape, MOST_DIMENSIONS)))
+            die_of_usage("--out %s: \"%s\" is not a shape such as 1024 or 480x640x4", text,
+                         colon + 1);
         size_t length = (size_t)(colon - out.path);
         out.path = memcpy(allocate(length + 1, 1), out.path, length);
     }
@@ -31,7 +33,8 @@ void prepare_output(output *out, const array *value)
     *a = *value;
     if (out->shape.dimensions) {
         if (item_count(&out->shape) != item_count(value))
-            die("the shape for %s has %zu elements, but the input of \"%s\" has %zu", out->path, item_count(&out->shape), out->name, item_count(value));
+            die("the shape for %s has %zu elements, but the input of \"%s\" has %zu", out->path,
+                item_count(&out->shape), out->name, item_count(value));
         a->dimensions = out->shape.dimensions;
         memcpy(a->shape, out->shape.shape, sizeof a->shape);
     }
@@ -43,8 +46,11 @@ void prepare_output(output *out, const array *value)
         return;
     if (a->dimensions == 2)
         a->shape[a->dimensions++] = 1;
-    if (!a->type || a->dimensions != 3 || a->shape[2] > 4 || !item_count(a) || a->shape[0] > WIDEST_PICTURE || a->shape[1] > WIDEST_PICTURE)
-        die("%s needs numbers in a shape of HEIGHTxWIDTH or HEIGHTxWIDTHxCHANNELS, with 1 to 4 channels", out->path);
+    if (!a->type || a->dimensions != 3 || a->shape[2] > 4 || !item_count(a) ||
+        a->shape[0] > WIDEST_PICTURE || a->shape[1] > WIDEST_PICTURE)
+        die("%s needs numbers in a shape of HEIGHTxWIDTH or HEIGHTxWIDTHxCHANNELS, with 1 to 4 "
+            "channels",
+            out->path);
 }
 
 static void convert(output *out, wz_scalar type)
@@ -97,7 +103,8 @@ static bool write_temporary(const output *out, char *temporary)
 
 void save_outputs(output *outputs, size_t count)
 {
-    char **temporaries = allocate(count, sizeof *temporaries), **targets = allocate(count, sizeof *targets);
+    char **temporaries = allocate(count, sizeof *temporaries),
+         **targets = allocate(count, sizeof *targets);
     for (size_t i = 0; i < count; i++) {
         if (has_suffix(outputs[i].path, ".png"))
             convert_to_samples(&outputs[i]);
@@ -111,7 +118,8 @@ void save_outputs(output *outputs, size_t count)
     }
     for (size_t step = 0; step < 2 * count; step++) {
         size_t i = step % count;
-        if (step < count ? write_temporary(&outputs[i], temporaries[i]) : rename(temporaries[i], targets[i]) == 0)
+        if (step < count ? write_temporary(&outputs[i], temporaries[i])
+                         : rename(temporaries[i], targets[i]) == 0)
             continue;
         int error = errno;
         for (size_t j = 0; j <= step && j < count; j++)

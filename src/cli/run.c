@@ -34,7 +34,8 @@ static wz_grid parse_grid(const options *o)
     if (o->groups && !o->group_size)
         die_of_usage("--groups needs --group-size");
     wz_grid grid = {.unit = o->threads ? WZ_THREADS : WZ_GROUPS};
-    parse_axes(o->threads ? "--threads" : "--groups", o->threads ? o->threads : o->groups, grid.extent);
+    parse_axes(o->threads ? "--threads" : "--groups", o->threads ? o->threads : o->groups,
+               grid.extent);
     if (o->group_size)
         parse_axes("--group-size", o->group_size, grid.group_size);
     return grid;
@@ -51,11 +52,15 @@ static wz_pipeline *make_pipeline(wz_library *library, const options *o)
         if (count > sizeof constants->value / sizeof *numbers)
             die("%s: a function constant has at most four components", name);
         bool by_index = parse_extents(name, ',', &index, 1) && index <= UINT32_MAX;
-        constants[i] = (wz_constant){.name = by_index ? NULL : name, .index = by_index ? (uint32_t)index : 0};
+        constants[i] =
+            (wz_constant){.name = by_index ? NULL : name, .index = by_index ? (uint32_t)index : 0};
         memcpy(constants[i].value, numbers, count * sizeof *numbers);
     }
     wz_pipeline *pipeline;
-    check(wz_library_pipeline(library, o->operands.items[1], &(wz_pipeline_desc){.constants = constants, .constant_count = o->constants.count}, &pipeline));
+    check(wz_library_pipeline(
+        library, o->operands.items[1],
+        &(wz_pipeline_desc){.constants = constants, .constant_count = o->constants.count},
+        &pipeline));
     return pipeline;
 }
 
@@ -69,14 +74,19 @@ static argument *find_argument(const run *r, const char *name, bool threadgroup)
             continue;
         if ((p->kind == WZ_PARAMETER_THREADGROUP) == threadgroup)
             return a;
-        die(threadgroup ? "%s: \"%s\" is not threadgroup memory" : "%s: \"%s\" is threadgroup memory, which takes a length from --shared", r->kernel->name, name);
+        die(threadgroup ? "%s: \"%s\" is not threadgroup memory"
+                        : "%s: \"%s\" is threadgroup memory, which takes a length from --shared",
+            r->kernel->name, name);
     }
     for (size_t i = 0; i < r->kernel->parameter_count; i++)
         if (strcmp(r->kernel->parameters[i]->name, name) == 0)
-            die("%s: \"%s\" %s", r->kernel->name, name, r->kernel->parameters[i]->builtin ? "is a built-in, which the grid sets" : "does not exist with these function constants");
+            die("%s: \"%s\" %s", r->kernel->name, name,
+                r->kernel->parameters[i]->builtin ? "is a built-in, which the grid sets"
+                                                  : "does not exist with these function constants");
     char *names = allocate(length + 1, 1);
     for (size_t i = 0, at = 0; i < r->count; i++)
-        at += (size_t)sprintf(names + at, "%s%s", i ? ", " : "", r->arguments[i].binding->parameter->name);
+        at += (size_t)sprintf(names + at, "%s%s", i ? ", " : "",
+                              r->arguments[i].binding->parameter->name);
     die("%s has no parameter \"%s\"; it has %s", r->kernel->name, name, r->count ? names : "none");
 }
 
@@ -104,7 +114,8 @@ static void gather_arguments(const run *r, const options *o, output *outputs)
     for (output *out = outputs; out < outputs + o->outputs.count; out++) {
         argument *a = find_argument(r, out->name, false);
         if (!a->is_given && !out->shape.dimensions)
-            die("%s: \"%s\" has no input, so its output needs a shape, as in --out %s=%s:1024", r->kernel->name, out->name, out->name, out->path);
+            die("%s: \"%s\" has no input, so its output needs a shape, as in --out %s=%s:1024",
+                r->kernel->name, out->name, out->name, out->path);
         if (!a->is_given)
             a->value = zeros_for(a->binding->parameter, &out->shape);
         a->is_given = true;
@@ -114,8 +125,13 @@ static void gather_arguments(const run *r, const options *o, output *outputs)
         const wz_parameter *p = a->binding->parameter;
         if (!a->is_given && (a->binding->is_read || a->binding->is_written))
             die("%s: \"%s\" (%s) is missing; give %s%s=%s", r->kernel->name, p->name, p->type->name,
-                p->kind == WZ_PARAMETER_THREADGROUP ? "--shared " : a->binding->is_read ? "" : "--out ", p->name,
-                p->kind == WZ_PARAMETER_THREADGROUP ? "BYTES" : a->binding->is_read ? "VALUE" : "PATH:SHAPE");
+                p->kind == WZ_PARAMETER_THREADGROUP ? "--shared "
+                : a->binding->is_read               ? ""
+                                                    : "--out ",
+                p->name,
+                p->kind == WZ_PARAMETER_THREADGROUP ? "BYTES"
+                : a->binding->is_read               ? "VALUE"
+                                                    : "PATH:SHAPE");
     }
 }
 
@@ -134,7 +150,9 @@ static void bind_arguments(const run *r, wz_device *device, wz_encoder *encoder)
             check(wz_encoder_set_threadgroup_memory(encoder, p->index, a->length));
             continue;
         }
-        check(wz_buffer_create(device, &(wz_buffer_desc){.size = size_of(&a->value), .data = a->value.data}, &a->buffer));
+        check(wz_buffer_create(device,
+                               &(wz_buffer_desc){.size = size_of(&a->value), .data = a->value.data},
+                               &a->buffer));
         check(wz_encoder_set_buffer(encoder, p->index, a->buffer, 0));
     }
 }
@@ -156,7 +174,9 @@ static double median_time(const run *r, wz_encoder *encoder, wz_queue *queue, wz
 {
     double times[MOST_RUNS], began = microseconds_now();
     int count = -WARM_UP_RUNS;
-    for (; count < FEWEST_RUNS || (count < MOST_RUNS && microseconds_now() - began < TIMING_BUDGET_MICROSECONDS); count++) {
+    for (; count < FEWEST_RUNS ||
+           (count < MOST_RUNS && microseconds_now() - began < TIMING_BUDGET_MICROSECONDS);
+         count++) {
         for (const argument *a = r->arguments; a < r->arguments + r->count; a++)
             if (a->buffer && a->binding->is_read && a->binding->is_written)
                 check(wz_buffer_write(a->buffer, 0, size_of(&a->value), a->value.data));
@@ -197,7 +217,8 @@ void command_run(const options *o)
     check(wz_encoder_dispatch(encoder, grid));
     check(wz_queue_wait(queue));
     for (output *out = outputs; out < outputs + o->outputs.count; out++)
-        check(wz_buffer_read(find_argument(&r, out->name, false)->buffer, 0, size_of(&out->value), out->value.data));
+        check(wz_buffer_read(find_argument(&r, out->name, false)->buffer, 0, size_of(&out->value),
+                             out->value.data));
     if (o->time)
         printf("median %.1f us\n", median_time(&r, encoder, queue, grid));
     // The null device computed nothing, and its zeros must not replace anyone's file.

@@ -29,7 +29,8 @@ static void fill(filling *f, const wz_type *type, char *to)
 {
     size_t size = wz_scalar_size(type->scalar);
     for (size_t at = 0; size && at < type->size; at += size, f->used++)
-        if (f->used < f->count && wz_convert(type->scalar, to + at, f->numbers[f->used].type, &f->numbers[f->used].as, 1))
+        if (f->used < f->count &&
+            wz_convert(type->scalar, to + at, f->numbers[f->used].type, &f->numbers[f->used].as, 1))
             die("%s: %s", f->parameter->name, wz_last_error());
     for (size_t at = 0; type->element && at < type->size; at += type->element->size)
         fill(f, type->element, to + at);
@@ -46,10 +47,11 @@ static array from_list(const wz_parameter *p, const char *text)
     fill(&f, p->type, allocate(p->type->size, 1));
     size_t each = f.used;
     if (!each)
-        die("%s is a %s, which takes the bytes of a .npy or a .png file, not numbers", p->name, p->type->name);
+        die("%s is a %s, which takes the bytes of a .npy or a .png file, not numbers", p->name,
+            p->type->name);
     if (p->is_reference ? f.count != each : f.count % each)
-        die("%s is a %s, which takes %s%zu number%s, not %zu", p->name, p->type->name, p->is_reference ? "" : "a multiple of ", each,
-            each == 1 ? "" : "s", f.count);
+        die("%s is a %s, which takes %s%zu number%s, not %zu", p->name, p->type->name,
+            p->is_reference ? "" : "a multiple of ", each, each == 1 ? "" : "s", f.count);
     a.data = allocate(f.count / each, p->type->size);
     a.shape[0] = f.count / each * p->type->size / a.item_size;
     f.used = 0;
@@ -65,8 +67,9 @@ static array from_picture(const wz_parameter *p, const char *path)
         return a;
     size_t channels = p->type->size / wz_scalar_size(p->type->scalar);
     if (channels > 1 && channels != a.shape[2])
-        die("%s has %llu channel%s, but each %s of \"%s\" takes %zu", path, (unsigned long long)a.shape[2],
-            a.shape[2] == 1 ? "" : "s", p->type->name, p->name, channels);
+        die("%s has %llu channel%s, but each %s of \"%s\" takes %zu", path,
+            (unsigned long long)a.shape[2], a.shape[2] == 1 ? "" : "s", p->type->name, p->name,
+            channels);
     if (p->type->scalar >= WZ_HALF) {
         double white = a.type == WZ_UCHAR ? UINT8_MAX : UINT16_MAX;
         a = converted(&a, WZ_DOUBLE, p, path);
@@ -81,11 +84,15 @@ static void check_layout(const wz_parameter *p, const array *a, const char *what
 {
     size_t size = item_count(a) * a->item_size;
     const char *name = p->type->name;
-    bool is_padded = p->type->scalar && name[strlen(name) - 1] == '3' && strncmp(name, "packed_", 7) != 0;
+    bool is_padded =
+        p->type->scalar && name[strlen(name) - 1] == '3' && strncmp(name, "packed_", 7) != 0;
     if (is_padded && a->dimensions && a->shape[a->dimensions - 1] == 3)
-        die("%s ends in an axis of 3, but each %s of \"%s\" takes four scalars; pad it, or declare packed_%s", what, name, p->name, name);
+        die("%s ends in an axis of 3, but each %s of \"%s\" takes four scalars; pad it, or declare "
+            "packed_%s",
+            what, name, p->name, name);
     if (p->type->size && size % p->type->size && !(p->is_reference && size > p->type->size))
-        die("%s comes to %zu bytes, but each %s of \"%s\" takes %zu", what, size, name, p->name, p->type->size);
+        die("%s comes to %zu bytes, but each %s of \"%s\" takes %zu", what, size, name, p->name,
+            p->type->size);
 }
 
 array value_for(const wz_parameter *p, const char *text)
@@ -94,7 +101,8 @@ array value_for(const wz_parameter *p, const char *text)
         return from_list(p, text);
     array a = has_suffix(text, ".png") ? from_picture(p, text) : read_npy(text);
     if (!takes_raw_bytes(p) && !a.type)
-        die("%s holds %s, which cannot be converted to the %s of \"%s\"", text, a.dtype, p->type->name, p->name);
+        die("%s holds %s, which cannot be converted to the %s of \"%s\"", text, a.dtype,
+            p->type->name, p->name);
     if (!takes_raw_bytes(p))
         a = converted(&a, p->type->scalar, p, text);
     check_layout(p, &a, text);

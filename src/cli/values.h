@@ -18,7 +18,8 @@ typedef struct output {
 // NAME=PATH[:SHAPE]
 output parse_output(const char *text);
 
-// Gives the output this value's type and, unless it has its own, shape. Dies if no such file can be made.
+// Gives the output this value's type and, unless it has its own, shape. Dies if no such file can be
+// made.
 void prepare_output(output *out, const array *value);
 
 // No file appears until all have been written.

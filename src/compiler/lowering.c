@@ -18,7 +18,8 @@ void extract_kernel(unit *u)
         PASS(check_globals),
         PASS(relax_accesses),
         PASS(define_arithmetic),
-        {"strip-nonlinetable-debuginfo,cgscc(devirt<4>(inline,function(" TIDY ",tailcallelim))),globaldce"},
+        {"strip-nonlinetable-debuginfo,cgscc(devirt<4>(inline,function(" TIDY
+         ",tailcallelim))),globaldce"},
         PASS(isolate_entry),
         PASS(localise_globals),
         {"function(sroa)"},
@@ -32,12 +33,9 @@ void extract_kernel(unit *u)
 void lower_pipeline(unit *u)
 {
     static const pass passes[] = {
-        PASS(specialise),
-        {"function(" FOLD "," UNROLL "," FOLD "),globaldce"},
-        PASS(link_maths),
-        {"function(" FOLD "),globaldce," CANONICAL_FLOW},
-        PASS(check_specialised),
-        PASS(order_lanes),
+        PASS(specialise),        {"function(" FOLD "," UNROLL "," FOLD "),globaldce"},
+        PASS(link_maths),        {"function(" FOLD "),globaldce," CANONICAL_FLOW},
+        PASS(check_specialised), PASS(order_lanes),
         PASS(describe_pipeline),
     };
     run_passes(u, passes, COUNT_OF(passes));

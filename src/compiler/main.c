@@ -42,7 +42,8 @@ static message open_library(const message *request)
     json_object_foreach (names, name, is_plain)
         json_array_append_new(kernels, json_pack("[s, O]", name, is_plain));
     json_decref(names);
-    json_t *head = json_pack("{s:o, s:o, s:b}", "kernels", kernels, "constants", reflect_constants(u), "cacheable", result.cacheable);
+    json_t *head = json_pack("{s:o, s:o, s:b}", "kernels", kernels, "constants",
+                             reflect_constants(u), "cacheable", result.cacheable);
     unit_close(u);
     return (message){head, {result.dependencies, result.text, bitcode}};
 }
@@ -99,7 +100,8 @@ static message answer(const message *request)
     static const struct {
         const char *name;
         message (*answer)(const message *);
-    } requests[] = {{"open", open_library}, {"extract", extract}, {"reflect", reflect_all}, {"lower", lower}};
+    } requests[] = {
+        {"open", open_library}, {"extract", extract}, {"reflect", reflect_all}, {"lower", lower}};
     const char *name = json_text(request->head, "request");
     for (size_t i = 0; name && i < COUNT_OF(requests); i++)
         if (equal(name, requests[i].name))
@@ -116,7 +118,8 @@ int main(void)
 {
     struct stat input;
     if (fstat(STDIN_FILENO, &input) || !S_ISSOCK(input.st_mode)) {
-        fputs("wootz-compiler is started by libwootz. To compile a kernel, see `wootz --help`.\n", stderr);
+        fputs("wootz-compiler is started by libwootz. To compile a kernel, see `wootz --help`.\n",
+              stderr);
         return 2;
     }
     closefrom(STDERR_FILENO + 1);

@@ -31,7 +31,8 @@ static wz_status cut_from_slab(allocator *a, block *b)
     pthread_mutex_lock(&a->lock);
     wz_status status = WZ_OK;
     uint64_t slab;
-    if (a->slab_end - a->slab_next < b->size && !(status = allocate_with_slack(a, SLAB_SIZE, &slab))) {
+    if (a->slab_end - a->slab_next < b->size &&
+        !(status = allocate_with_slack(a, SLAB_SIZE, &slab))) {
         a->slab_next = slab;
         a->slab_end = slab + SLAB_SIZE;
     }
@@ -54,8 +55,10 @@ wz_status allocator_take(allocator *a, size_t size, block **result)
     if (!b) {
         if (!(b = malloc(sizeof *b)))
             return out_of_memory();
-        *b = (block){.size = class < SIZE_CLASSES ? (size_t)SMALLEST_BLOCK << class : size, .is_zero = true};
-        wz_status status = class < SIZE_CLASSES ? cut_from_slab(a, b) : allocate_with_slack(a, size, &b->address);
+        *b = (block){.size = class < SIZE_CLASSES ? (size_t)SMALLEST_BLOCK << class : size,
+                     .is_zero = true};
+        wz_status status =
+            class < SIZE_CLASSES ? cut_from_slab(a, b) : allocate_with_slack(a, size, &b->address);
         if (status) {
             free(b);
             return status;

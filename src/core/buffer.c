@@ -7,8 +7,8 @@
 wz_status buffer_create_uninitialised(wz_device *device, size_t size, wz_buffer **result)
 {
     if (size > device->info.memory)
-        return fail(WZ_ERROR_MEMORY, "a buffer of %zu bytes is more than the %llu that %s has", size,
-                    (unsigned long long)device->info.memory, device->name);
+        return fail(WZ_ERROR_MEMORY, "a buffer of %zu bytes is more than the %llu that %s has",
+                    size, (unsigned long long)device->info.memory, device->name);
     wz_buffer *buffer = malloc(sizeof *buffer);
     if (!buffer)
         return out_of_memory();
@@ -19,7 +19,8 @@ wz_status buffer_create_uninitialised(wz_device *device, size_t size, wz_buffer 
         status = allocator_take(&device->allocator, size, &buffer->block);
     if (status) {
         free(buffer);
-        return fail(status, "cannot make a buffer of %zu bytes on %s: %s", size, device->name, wz_last_error());
+        return fail(status, "cannot make a buffer of %zu bytes on %s: %s", size, device->name,
+                    wz_last_error());
     }
     *result = buffer;
     return WZ_OK;
@@ -66,13 +67,16 @@ size_t wz_buffer_size(const wz_buffer *buffer)
     return buffer ? buffer->size : 0;
 }
 
-static wz_status prepare_transfer(wz_buffer *buffer, size_t offset, size_t size, const void *host, bool writes)
+static wz_status prepare_transfer(wz_buffer *buffer, size_t offset, size_t size, const void *host,
+                                  bool writes)
 {
     const char *function = writes ? "wz_buffer_write" : "wz_buffer_read";
     if (!buffer || (size && !host))
-        return fail(WZ_ERROR_INVALID, "%s: the %s is NULL", function, buffer ? "host's pointer" : "buffer");
+        return fail(WZ_ERROR_INVALID, "%s: the %s is NULL", function,
+                    buffer ? "host's pointer" : "buffer");
     if (offset > buffer->size || size > buffer->size - offset)
-        return fail(WZ_ERROR_INVALID, "%s: %zu bytes at offset %zu do not fit in a buffer of %zu", function, size, offset, buffer->size);
+        return fail(WZ_ERROR_INVALID, "%s: %zu bytes at offset %zu do not fit in a buffer of %zu",
+                    function, size, offset, buffer->size);
     TRY(device_check(buffer->device));
     return wait_for_buffer(buffer, writes);
 }
@@ -80,11 +84,15 @@ static wz_status prepare_transfer(wz_buffer *buffer, size_t offset, size_t size,
 wz_status wz_buffer_read(wz_buffer *buffer, size_t offset, size_t size, void *to)
 {
     TRY(prepare_transfer(buffer, offset, size, to, false));
-    return size ? buffer->device->backend->read(buffer->device->native, to, buffer->block->address + offset, size) : WZ_OK;
+    return size ? buffer->device->backend->read(buffer->device->native, to,
+                                                buffer->block->address + offset, size)
+                : WZ_OK;
 }
 
 wz_status wz_buffer_write(wz_buffer *buffer, size_t offset, size_t size, const void *from)
 {
     TRY(prepare_transfer(buffer, offset, size, from, true));
-    return size ? buffer->device->backend->write(buffer->device->native, buffer->block->address + offset, from, size) : WZ_OK;
+    return size ? buffer->device->backend->write(buffer->device->native,
+                                                 buffer->block->address + offset, from, size)
+                : WZ_OK;
 }

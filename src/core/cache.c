@@ -49,24 +49,33 @@ static void make_folders(char *path)
 // Entries hold machine code, so a folder that anyone else could write to is not used.
 static void locate(void)
 {
-    const char *chosen = variable("WOOTZ_CACHE_DIR"), *xdg = variable("XDG_CACHE_HOME"), *home = variable("HOME");
+    const char *chosen = variable("WOOTZ_CACHE_DIR"), *xdg = variable("XDG_CACHE_HOME"),
+               *home = variable("HOME");
     const char *limit = variable("WOOTZ_CACHE_LIMIT");
     cache.limit = (uint64_t)DEFAULT_LIMIT_MIB << 20;
     if (limit && strlen(limit) < 10 && !limit[strspn(limit, "0123456789")])
         cache.limit = strtoull(limit, NULL, 10) << 20;
     else if (limit)
-        warn("WOOTZ_CACHE_LIMIT is \"%s\", which is not a number of MiB; using %d", limit, DEFAULT_LIMIT_MIB);
+        warn("WOOTZ_CACHE_LIMIT is \"%s\", which is not a number of MiB; using %d", limit,
+             DEFAULT_LIMIT_MIB);
     if (!chosen && !xdg && !home) {
         cache.problem = "none of WOOTZ_CACHE_DIR, XDG_CACHE_HOME and HOME is set";
         return;
     }
     char path[PATH_MAX - NAME_SIZE];
-    int length = snprintf(path, sizeof path, "%s%s/kernels-%u", chosen ? chosen : xdg ? xdg : home,
-                          chosen ? "" : xdg ? "/wootz" : "/.cache/wootz", geteuid());
+    int length = snprintf(path, sizeof path, "%s%s/kernels-%u",
+                          chosen ? chosen
+                          : xdg  ? xdg
+                                 : home,
+                          chosen ? ""
+                          : xdg  ? "/wootz"
+                                 : "/.cache/wootz",
+                          geteuid());
     struct stat status;
     if ((size_t)length < sizeof path)
         make_folders(path);
-    if ((size_t)length >= sizeof path || !realpath(path, cache.path) || stat(cache.path, &status) || !S_ISDIR(status.st_mode)) {
+    if ((size_t)length >= sizeof path || !realpath(path, cache.path) || stat(cache.path, &status) ||
+        !S_ISDIR(status.st_mode)) {
         snprintf(cache.path, sizeof cache.path, "%s", path);
         cache.problem = "the folder cannot be made";
     } else if (status.st_uid != geteuid() || status.st_mode & (S_IWGRP | S_IWOTH)) {
@@ -84,7 +93,8 @@ static bool is_usable(void)
 static void warn_once(const char *problem)
 {
     if (!atomic_flag_test_and_set(&cache.has_warned))
-        warn("compiled kernels are not being kept in %s: %s", *cache.path ? cache.path : "a cache", problem);
+        warn("compiled kernels are not being kept in %s: %s", *cache.path ? cache.path : "a cache",
+             problem);
 }
 
 cache_key cache_key_of(const bytes *fields, size_t count)
@@ -111,8 +121,9 @@ static void folder_path(entry_path path, unsigned folder)
 
 static void path_of(entry_path path, cache_key key, const char *suffix)
 {
-    snprintf(path, sizeof(entry_path), "%s/%x/%016llx%016llx%s", cache.path, (unsigned)(key.low64 % FOLDER_COUNT),
-             (unsigned long long)key.high64, (unsigned long long)key.low64, suffix);
+    snprintf(path, sizeof(entry_path), "%s/%x/%016llx%016llx%s", cache.path,
+             (unsigned)(key.low64 % FOLDER_COUNT), (unsigned long long)key.high64,
+             (unsigned long long)key.low64, suffix);
 }
 
 bool cache_get(cache_key key, bytes *value)
@@ -148,7 +159,8 @@ typedef struct listed {
 static int newest_first(const void *first, const void *second)
 {
     const struct timespec *a = &((const listed *)first)->used, *b = &((const listed *)second)->used;
-    return a->tv_sec != b->tv_sec ? (a->tv_sec < b->tv_sec) - (a->tv_sec > b->tv_sec) : (a->tv_nsec < b->tv_nsec) - (a->tv_nsec > b->tv_nsec);
+    return a->tv_sec != b->tv_sec ? (a->tv_sec < b->tv_sec) - (a->tv_sec > b->tv_sec)
+                                  : (a->tv_nsec < b->tv_nsec) - (a->tv_nsec > b->tv_nsec);
 }
 
 // Keeps the newest entries that fit in `limit`, and adds them to `kept`.
@@ -164,9 +176,13 @@ static bool trim_folder(unsigned folder, uint64_t limit, wz_cache_info *kept)
     bool done = true;
     for (const struct dirent *file; done && (file = readdir(directory));) {
         struct stat status;
-        if (strlen(file->d_name) >= NAME_SIZE || fstatat(dirfd(directory), file->d_name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode))
+        if (strlen(file->d_name) >= NAME_SIZE ||
+            fstatat(dirfd(directory), file->d_name, &status, AT_SYMLINK_NOFOLLOW) ||
+            !S_ISREG(status.st_mode))
             continue;
-        listed *grown = count < capacity ? entries : reallocarray(entries, capacity = 2 * capacity + 64, sizeof *entries);
+        listed *grown = count < capacity
+                            ? entries
+                            : reallocarray(entries, capacity = 2 * capacity + 64, sizeof *entries);
         if ((done = grown != NULL)) {
             entries = grown;
             entries[count] = (listed){.used = status.st_mtim, .size = (uint64_t)status.st_size};
@@ -204,7 +220,8 @@ void cache_put(cache_key key, bytes value)
     path_of(temporary, key, ".XXXXXX");
     cache_key sum = checksum(key, value);
     int file = mkostemp(temporary, O_CLOEXEC);
-    bool written = file >= 0 && bytes_write_descriptor(file, value) && bytes_write_descriptor(file, (bytes){(char *)&sum, sizeof sum});
+    bool written = file >= 0 && bytes_write_descriptor(file, value) &&
+                   bytes_write_descriptor(file, (bytes){(char *)&sum, sizeof sum});
     // Another process may trim the file before it has its name, which is no fault.
     if (file < 0 || close(file) || !written || (rename(temporary, path) && errno != ENOENT)) {
         warn_once(strerror(errno));
@@ -216,11 +233,13 @@ void cache_put(cache_key key, bytes value)
 static wz_status trim_all(uint64_t limit, wz_cache_info *kept)
 {
     if (!is_usable())
-        return fail(WZ_ERROR_NOT_FOUND, "there is no cache%s%s: %s", *cache.path ? " in " : "", cache.path, cache.problem);
+        return fail(WZ_ERROR_NOT_FOUND, "there is no cache%s%s: %s", *cache.path ? " in " : "",
+                    cache.path, cache.problem);
     *kept = (wz_cache_info){.path = cache.path, .size_limit = cache.limit};
     for (unsigned folder = 0; folder < FOLDER_COUNT; folder++)
         if (!trim_folder(folder, limit, kept))
-            return fail(WZ_ERROR_INVALID, "cannot go through the cache in %s: %s", cache.path, strerror(errno));
+            return fail(WZ_ERROR_INVALID, "cannot go through the cache in %s: %s", cache.path,
+                        strerror(errno));
     return WZ_OK;
 }
 
@@ -237,6 +256,8 @@ wz_status wz_cache_clear(void)
 
 wz_cache_counters wz_cache_get_counters(void)
 {
-    return (wz_cache_counters){.compiles = cache_counters.compiles, .disk_hits = cache_counters.disk_hits,
-                               .memory_hits = cache_counters.memory_hits, .compiler_starts = cache_counters.compiler_starts};
+    return (wz_cache_counters){.compiles = cache_counters.compiles,
+                               .disk_hits = cache_counters.disk_hits,
+                               .memory_hits = cache_counters.memory_hits,
+                               .compiler_starts = cache_counters.compiler_starts};
 }

@@ -43,7 +43,9 @@ __attribute__((constructor)) static void locate_compiler(void)
         snprintf(pool.path, sizeof pool.path, "%s/../bin/wootz-compiler", library);
     }
     long processors = sysconf(_SC_NPROCESSORS_ONLN);
-    pool.limit = processors < 2 ? 2 : processors > MOST_PROCESSES ? MOST_PROCESSES : (size_t)processors;
+    pool.limit = processors < 2                ? 2
+                 : processors > MOST_PROCESSES ? MOST_PROCESSES
+                                               : (size_t)processors;
 }
 
 static const char *compiler_path(void)
@@ -54,8 +56,11 @@ static const char *compiler_path(void)
 
 static wz_status cannot_start(int error)
 {
-    return fail(WZ_ERROR_COMPILE, "cannot start the compiler, %s: %s. It belongs in the bin folder beside libwootz's, "
-                                  "or set WOOTZ_COMPILER to its path", compiler_path(), strerror(error));
+    return fail(
+        WZ_ERROR_COMPILE,
+        "cannot start the compiler, %s: %s. It belongs in the bin folder beside libwootz's, "
+        "or set WOOTZ_COMPILER to its path",
+        compiler_path(), strerror(error));
 }
 
 static wz_status start(process *p)
@@ -74,8 +79,12 @@ static wz_status start(process *p)
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
     int error = posix_spawn_file_actions_adddup2(&actions, sockets[1], STDIN_FILENO);
-    error = error ? error : posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    error = error ? error : posix_spawn(&p->pid, compiler_path(), &actions, &attributes, (char *[]){"wootz-compiler", NULL}, environ);
+    error =
+        error ? error
+              : posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    error = error ? error
+                  : posix_spawn(&p->pid, compiler_path(), &actions, &attributes,
+                                (char *[]){"wootz-compiler", NULL}, environ);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     close(sockets[1]);
@@ -138,14 +147,16 @@ static wz_status exchange(process *p, bytes request, message *reply)
         if (is_new)
             TRY(start(p));
         bytes block;
-        if (message_send(p->socket, request) && message_receive(p->socket, &block) && message_unpack(block, reply))
+        if (message_send(p->socket, request) && message_receive(p->socket, &block) &&
+            message_unpack(block, reply))
             break;
         int status = stop(p);
         // One that sat idle may have been killed meanwhile, so only a new one's death counts.
         if (is_new && WIFSIGNALED(status))
             return fail(WZ_ERROR_COMPILE, "the compiler crashed (%s)", strsignal(WTERMSIG(status)));
         if (is_new)
-            return fail(WZ_ERROR_COMPILE, "the compiler, %s, exited with status %d and no reply", compiler_path(), WEXITSTATUS(status));
+            return fail(WZ_ERROR_COMPILE, "the compiler, %s, exited with status %d and no reply",
+                        compiler_path(), WEXITSTATUS(status));
     }
     if (!json_flag(reply->head, "failed"))
         return WZ_OK;
@@ -192,7 +203,8 @@ static wz_status answer(bytes request, message *reply)
 wz_status compiler_request(message request, message *reply)
 {
     bytes block = {0};
-    wz_status status = request.head && message_pack(&request, &block) ? answer(block, reply) : out_of_memory();
+    wz_status status =
+        request.head && message_pack(&request, &block) ? answer(block, reply) : out_of_memory();
     json_decref(request.head);
     free(block.data);
     return status;

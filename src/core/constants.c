@@ -9,7 +9,8 @@ static size_t component_count(const wz_type *type)
     return isdigit((unsigned char)last) ? (size_t)(last - '0') : 1;
 }
 
-static wz_status set_value(const wz_constant_info *info, const wz_constant *given, constant_value *value)
+static wz_status set_value(const wz_constant_info *info, const wz_constant *given,
+                           constant_value *value)
 {
     size_t count = 0, wanted = component_count(info->type);
     while (count < COUNT_OF(given->value) && given->value[count].type)
@@ -17,11 +18,14 @@ static wz_status set_value(const wz_constant_info *info, const wz_constant *give
     if (value->is_set)
         return fail(WZ_ERROR_INVALID, "the function constant \"%s\" is given twice", info->name);
     if (count != wanted)
-        return fail(WZ_ERROR_INVALID, "the function constant \"%s\" is %s, which takes %zu number%s, not %zu", info->name,
-                    info->type->name, wanted, wanted == 1 ? "" : "s", count);
+        return fail(WZ_ERROR_INVALID,
+                    "the function constant \"%s\" is %s, which takes %zu number%s, not %zu",
+                    info->name, info->type->name, wanted, wanted == 1 ? "" : "s", count);
     for (size_t i = 0; i < count; i++)
-        if (wz_convert(info->type->scalar, value->bytes + i * wz_scalar_size(info->type->scalar), given->value[i].type, &given->value[i].as, 1))
-            return fail(WZ_ERROR_INVALID, "the function constant \"%s\": %s", info->name, wz_last_error());
+        if (wz_convert(info->type->scalar, value->bytes + i * wz_scalar_size(info->type->scalar),
+                       given->value[i].type, &given->value[i].as, 1))
+            return fail(WZ_ERROR_INVALID, "the function constant \"%s\": %s", info->name,
+                        wz_last_error());
     value->is_set = true;
     return WZ_OK;
 }
@@ -29,16 +33,20 @@ static wz_status set_value(const wz_constant_info *info, const wz_constant *give
 static wz_status no_such_constant(const wz_library *library, const wz_constant *given)
 {
     if (!given->name)
-        return fail(WZ_ERROR_NOT_FOUND, "%s has no function constant with index %u", library->name, given->index);
+        return fail(WZ_ERROR_NOT_FOUND, "%s has no function constant with index %u", library->name,
+                    given->index);
     suggestion s = {.wanted = given->name};
     for (size_t i = 0; i < library->constant_count; i++)
         consider_name(&s, library->constants[i].name);
     if (!s.nearest)
-        return fail(WZ_ERROR_NOT_FOUND, "%s has no function constant \"%s\", nor any other", library->name, given->name);
-    return fail(WZ_ERROR_NOT_FOUND, "%s has no function constant \"%s\"; did you mean \"%s\"?", library->name, given->name, s.nearest);
+        return fail(WZ_ERROR_NOT_FOUND, "%s has no function constant \"%s\", nor any other",
+                    library->name, given->name);
+    return fail(WZ_ERROR_NOT_FOUND, "%s has no function constant \"%s\"; did you mean \"%s\"?",
+                library->name, given->name, s.nearest);
 }
 
-wz_status resolve_constants(const wz_library *library, const wz_pipeline_desc *desc, constant_value *values)
+wz_status resolve_constants(const wz_library *library, const wz_pipeline_desc *desc,
+                            constant_value *values)
 {
     for (size_t i = 0; i < desc->constant_count; i++) {
         const wz_constant *given = &desc->constants[i];
@@ -64,7 +72,8 @@ json_t *constants_to_json(const wz_library *library, const constant_value *value
         json_t *value = values[i].is_set ? json_array() : json_string(library->constants[i].name);
         for (size_t j = 0; values[i].is_set && j < library->constants[i].type->size; j++)
             failed |= json_array_append_new(value, json_integer(values[i].bytes[j])) != 0;
-        const json_t *described = json_array_get(json_object_get(library->opened.head, "constants"), i);
+        const json_t *described =
+            json_array_get(json_object_get(library->opened.head, "constants"), i);
         failed |= json_object_set_new(all, json_text(described, "symbol"), value) != 0;
     }
     if (failed)

@@ -32,10 +32,15 @@ static void watch_for_forks(void)
     pthread_atfork(NULL, NULL, after_fork);
 }
 
-static void describe(wz_device *device, const backend *backend, unsigned ordinal, const device_description *description)
+static void describe(wz_device *device, const backend *backend, unsigned ordinal,
+                     const device_description *description)
 {
-    *device = (wz_device){.description = *description, .backend = backend, .ordinal = ordinal, .lock = PTHREAD_MUTEX_INITIALIZER};
-    snprintf(device->name, sizeof device->name, backend->is_numbered ? "%s:%u" : "%s", backend->name, ordinal);
+    *device = (wz_device){.description = *description,
+                          .backend = backend,
+                          .ordinal = ordinal,
+                          .lock = PTHREAD_MUTEX_INITIALIZER};
+    snprintf(device->name, sizeof device->name, backend->is_numbered ? "%s:%u" : "%s",
+             backend->name, ordinal);
     device->info = (wz_device_info){
         .name = device->name,
         .description = device->description.model,
@@ -65,7 +70,8 @@ static const struct family *enumerated(struct family *family)
         family->devices = count ? calloc(count, sizeof *family->devices) : NULL;
         family->count = family->devices ? count : 0;
         family->is_enumerated = family->count == count;
-        snprintf(family->absence, sizeof family->absence, "%s", count ? "the host is out of memory" : wz_last_error());
+        snprintf(family->absence, sizeof family->absence, "%s",
+                 count ? "the host is out of memory" : wz_last_error());
         for (unsigned i = 0; i < family->count; i++)
             describe(&family->devices[i], family->backend, i, &found[i]);
     }
@@ -119,8 +125,10 @@ static wz_status no_such_device(const char *name, const char *reason)
 {
     char names[MOST_DEVICES * 16] = "";
     for (size_t i = 0, length = 0; device_at(i) && length < sizeof names; i++)
-        length += (size_t)snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "", device_at(i)->name);
-    return fail(WZ_ERROR_NOT_FOUND, "there is no device \"%s\"%s%s. The devices here are: %s", name, reason ? ": " : "", reason ? reason : "", names);
+        length += (size_t)snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "",
+                                   device_at(i)->name);
+    return fail(WZ_ERROR_NOT_FOUND, "there is no device \"%s\"%s%s. The devices here are: %s", name,
+                reason ? ": " : "", reason ? reason : "", names);
 }
 
 wz_status wz_device_open(const char *name, wz_device **device)
@@ -131,11 +139,14 @@ wz_status wz_device_open(const char *name, wz_device **device)
     size_t length = strcspn(name, ":");
     const char *number = name[length] ? name + length + 1 : "0";
     for (size_t i = 0; i < COUNT_OF(families); i++) {
-        if (strlen(families[i].backend->name) != length || strncmp(name, families[i].backend->name, length) != 0)
+        if (strlen(families[i].backend->name) != length ||
+            strncmp(name, families[i].backend->name, length) != 0)
             continue;
         const struct family *family = enumerated(&families[i]);
-        if (*number && !number[strspn(number, "0123456789")] && strtoul(number, NULL, 10) < family->count)
-            return open_device(&family->devices[strtoul(number, NULL, 10)], device);
+        bool is_number = *number && !number[strspn(number, "0123456789")];
+        size_t ordinal = is_number ? strtoul(number, NULL, 10) : SIZE_MAX;
+        if (family->devices && ordinal < family->count)
+            return open_device(&family->devices[ordinal], device);
         return no_such_device(name, family->count ? NULL : family->absence);
     }
     return no_such_device(name, NULL);
@@ -151,7 +162,8 @@ wz_status wz_device_default(wz_device **device)
         return status ? fail(status, "WOOTZ_DEVICE: %s", wz_last_error()) : WZ_OK;
     }
     wz_device *best = device_at(0);
-    return best && best->backend != &null_backend ? open_device(best, device) : wz_device_open("cpu", device);
+    return best && best->backend != &null_backend ? open_device(best, device)
+                                                  : wz_device_open("cpu", device);
 }
 
 const wz_device_info *wz_device_get_info(const wz_device *device)
@@ -167,7 +179,9 @@ wz_queue *wz_device_queue(wz_device *device)
 wz_status device_check(const wz_device *device)
 {
     TRY(check_process());
-    return device->is_lost ? fail(WZ_ERROR_DEVICE, "%s is lost until the program restarts: %s", device->name, device->loss) : WZ_OK;
+    return device->is_lost ? fail(WZ_ERROR_DEVICE, "%s is lost until the program restarts: %s",
+                                  device->name, device->loss)
+                           : WZ_OK;
 }
 
 wz_status device_lose(wz_device *device, wz_status status)

@@ -21,7 +21,8 @@ struct wz_device {
     wz_queue *queues; // every one that was ever made
     _Atomic(wz_queue *) own_queue;
 
-    // Once committed work has failed, the contents of buffers are unknown, and so the device is lost.
+    // Once committed work has failed, the contents of buffers are unknown, and so the device is
+    // lost.
     atomic_bool is_lost;
     char loss[512];
 };

@@ -17,7 +17,8 @@ typedef struct dispatch {
     size_t threadgroup_asked, threadgroup_size; // without and with slack
 } dispatch;
 
-wz_status fail_at_parameter(const wz_pipeline *pipeline, const wz_parameter *parameter, const char *pattern, ...)
+wz_status fail_at_parameter(const wz_pipeline *pipeline, const wz_parameter *parameter,
+                            const char *pattern, ...)
 {
     char problem[512];
     va_list arguments;
@@ -25,24 +26,31 @@ wz_status fail_at_parameter(const wz_pipeline *pipeline, const wz_parameter *par
     vsnprintf(problem, sizeof problem, pattern, arguments);
     va_end(arguments);
     return fail(WZ_ERROR_INVALID, "%s: %s \"%s\" (index %u) %s", pipeline->kernel->name,
-                parameter->kind == WZ_PARAMETER_THREADGROUP ? "threadgroup memory" : "buffer", parameter->name, parameter->index, problem);
+                parameter->kind == WZ_PARAMETER_THREADGROUP ? "threadgroup memory" : "buffer",
+                parameter->name, parameter->index, problem);
 }
 
 static wz_status check_size(const dispatch *d, const wz_parameter *p, size_t size)
 {
     if (p->is_reference && size < p->type->size)
-        return fail_at_parameter(d->pipeline, p, "is bound to %zu bytes, but a %s takes %zu", size, p->type->name, p->type->size);
+        return fail_at_parameter(d->pipeline, p, "is bound to %zu bytes, but a %s takes %zu", size,
+                                 p->type->name, p->type->size);
     return WZ_OK;
 }
 
 static wz_status check_buffer(const dispatch *d, const wz_parameter *p, const binding *b)
 {
     if (b->buffer->device != d->queue->device)
-        return fail_at_parameter(d->pipeline, p, "belongs to %s, but the queue to %s", b->buffer->device->name, d->queue->device->name);
+        return fail_at_parameter(d->pipeline, p, "belongs to %s, but the queue to %s",
+                                 b->buffer->device->name, d->queue->device->name);
     if (b->offset > b->buffer->size)
-        return fail_at_parameter(d->pipeline, p, "is bound at offset %zu, past the end of its %zu bytes", b->offset, b->buffer->size);
+        return fail_at_parameter(d->pipeline, p,
+                                 "is bound at offset %zu, past the end of its %zu bytes", b->offset,
+                                 b->buffer->size);
     if (b->offset & (p->type->alignment - 1))
-        return fail_at_parameter(d->pipeline, p, "is bound at offset %zu, but a %s needs a multiple of %zu", b->offset, p->type->name, p->type->alignment);
+        return fail_at_parameter(d->pipeline, p,
+                                 "is bound at offset %zu, but a %s needs a multiple of %zu",
+                                 b->offset, p->type->name, p->type->alignment);
     return check_size(d, p, b->buffer->size - b->offset);
 }
 
@@ -52,10 +60,12 @@ static wz_status check_binding(dispatch *d, const wz_binding_info *info)
     if (p->kind == WZ_PARAMETER_THREADGROUP) {
         if (!(d->bound->lengths_set >> p->index & 1))
             return fail_at_parameter(d->pipeline, p, "has no length set");
-        size_t length = d->bound->threadgroup_lengths[p->index], limit = d->queue->device->info.max_threadgroup_memory;
+        size_t length = d->bound->threadgroup_lengths[p->index],
+               limit = d->queue->device->info.max_threadgroup_memory;
         if (length > limit - d->threadgroup_asked)
-            return fail_at_parameter(d->pipeline, p, "is %zu bytes, and %zu are in use besides, but %s allows %zu", length,
-                                     d->threadgroup_asked, d->queue->device->name, limit);
+            return fail_at_parameter(d->pipeline, p,
+                                     "is %zu bytes, and %zu are in use besides, but %s allows %zu",
+                                     length, d->threadgroup_asked, d->queue->device->name, limit);
         d->threadgroup_asked += length;
         return check_size(d, p, length);
     }
@@ -63,7 +73,8 @@ static wz_status check_binding(dispatch *d, const wz_binding_info *info)
     if (!(d->bound->buffers_set >> p->index & 1))
         return fail_at_parameter(d->pipeline, p, "is not bound");
     if (!b->buffer && info->is_written)
-        return fail_at_parameter(d->pipeline, p, "is written by the kernel, so it needs a buffer, not inline bytes");
+        return fail_at_parameter(
+            d->pipeline, p, "is written by the kernel, so it needs a buffer, not inline bytes");
     return b->buffer ? check_buffer(d, p, b) : check_size(d, p, b->size);
 }
 
@@ -83,7 +94,8 @@ static wz_status place_argument(dispatch *d, size_t position)
         return WZ_OK;
     if (p->kind == WZ_PARAMETER_THREADGROUP) {
         d->slots[position] = d->threadgroup_size;
-        d->threadgroup_size += align_up(d->bound->threadgroup_lengths[p->index] + THREADGROUP_SLACK, THREADGROUP_ALIGNMENT);
+        d->threadgroup_size += align_up(d->bound->threadgroup_lengths[p->index] + THREADGROUP_SLACK,
+                                        THREADGROUP_ALIGNMENT);
         return WZ_OK;
     }
     wz_buffer *buffer = b->buffer;
@@ -132,7 +144,8 @@ static wz_status submit(dispatch *d, kernel_grid grid)
         TRY(place_argument(d, i));
 
     command *added;
-    TRY(queue_begin_command(d->queue, &(command_needs){d->data_size, d->accesses, d->access_count, pipeline}, &added));
+    TRY(queue_begin_command(
+        d->queue, &(command_needs){d->data_size, d->accesses, d->access_count, pipeline}, &added));
     added->kind = DISPATCH_COMMAND;
     added->size = pipeline->arguments_size;
     added->dispatch.programs[0] = programs[0];
@@ -143,12 +156,13 @@ static wz_status submit(dispatch *d, kernel_grid grid)
     return queue_end_command(d->queue);
 }
 
-wz_status encode_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound, const wz_grid *grid)
+wz_status encode_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound,
+                          const wz_grid *grid)
 {
     TRY(device_check(queue->device));
     if (pipeline->library->device != queue->device)
-        return fail(WZ_ERROR_INVALID, "%s: the pipeline belongs to %s, but the queue to %s", pipeline->kernel->name,
-                    pipeline->library->device->name, queue->device->name);
+        return fail(WZ_ERROR_INVALID, "%s: the pipeline belongs to %s, but the queue to %s",
+                    pipeline->kernel->name, pipeline->library->device->name, queue->device->name);
     kernel_grid resolved;
     if (resolve_grid(grid, pipeline->info.max_group_threads, &resolved))
         return fail(WZ_ERROR_INVALID, "%s: %s", pipeline->kernel->name, wz_last_error());

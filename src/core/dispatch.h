@@ -1,4 +1,5 @@
-// The one path by which a dispatch is checked and reaches a queue, from an encoder or from wz_launch.
+// The one path by which a dispatch is checked and reaches a queue, from an encoder or from
+// wz_launch.
 #pragma once
 
 #include "core/pipeline.h"
@@ -19,10 +20,13 @@ typedef struct bindings {
     size_t threadgroup_lengths[MAX_BINDINGS];
 } bindings;
 
-wz_status encode_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound, const wz_grid *grid);
+wz_status encode_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound,
+                          const wz_grid *grid);
 
 // Fails with a message that starts by naming the kernel and the parameter.
-__attribute__((format(printf, 3, 4))) wz_status fail_at_parameter(const wz_pipeline *pipeline, const wz_parameter *parameter, const char *pattern, ...);
+__attribute__((format(printf, 3, 4))) wz_status fail_at_parameter(const wz_pipeline *pipeline,
+                                                                  const wz_parameter *parameter,
+                                                                  const char *pattern, ...);
 
 // From grid.c. Checks the grid against the limits, and gives it a group size if it has none.
 wz_status resolve_grid(const wz_grid *grid, uint32_t max_group_threads, kernel_grid *resolved);

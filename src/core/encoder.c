@@ -57,7 +57,10 @@ wz_status wz_encoder_set_pipeline(wz_encoder *encoder, wz_pipeline *pipeline)
 
 static wz_status check_index(const char *function, uint32_t index)
 {
-    return index < MAX_BINDINGS ? WZ_OK : fail(WZ_ERROR_INVALID, "%s: the index is %u, but indices run from 0 to %d", function, index, MAX_BINDINGS - 1);
+    return index < MAX_BINDINGS
+               ? WZ_OK
+               : fail(WZ_ERROR_INVALID, "%s: the index is %u, but indices run from 0 to %d",
+                      function, index, MAX_BINDINGS - 1);
 }
 
 static void bind(wz_encoder *encoder, uint32_t index, binding b)
@@ -72,7 +75,8 @@ static void bind(wz_encoder *encoder, uint32_t index, binding b)
     encoder->bound.buffers_set |= (uint32_t)(b.buffer || b.bytes) << index;
 }
 
-wz_status wz_encoder_set_buffer(wz_encoder *encoder, uint32_t index, wz_buffer *buffer, size_t offset)
+wz_status wz_encoder_set_buffer(wz_encoder *encoder, uint32_t index, wz_buffer *buffer,
+                                size_t offset)
 {
     REQUIRE(encoder);
     TRY(check_index(__func__, index));
@@ -85,7 +89,9 @@ wz_status wz_encoder_set_bytes(wz_encoder *encoder, uint32_t index, const void *
     REQUIRE(encoder);
     TRY(check_index(__func__, index));
     if (size > MAX_INLINE_BYTES)
-        return fail(WZ_ERROR_INVALID, "%s: %zu bytes at index %u are past the limit of %d; use a buffer", __func__, size, index, MAX_INLINE_BYTES);
+        return fail(WZ_ERROR_INVALID,
+                    "%s: %zu bytes at index %u are past the limit of %d; use a buffer", __func__,
+                    size, index, MAX_INLINE_BYTES);
     if (!encoder->storage[index] && !(encoder->storage[index] = malloc(MAX_INLINE_BYTES)))
         return out_of_memory();
     if (size) {

@@ -19,12 +19,15 @@ static void choose_group_size(const uint64_t threads[3], uint32_t budget, uint32
 static wz_status check_group_size(const uint64_t size[3], uint32_t most)
 {
     if (!size[0] || !size[1] || !size[2])
-        return fail(WZ_ERROR_INVALID, "a group of %llu x %llu x %llu has no threads", (unsigned long long)size[0],
-                    (unsigned long long)size[1], (unsigned long long)size[2]);
+        return fail(WZ_ERROR_INVALID, "a group of %llu x %llu x %llu has no threads",
+                    (unsigned long long)size[0], (unsigned long long)size[1],
+                    (unsigned long long)size[2]);
     if (size[0] > most || size[1] > most || size[2] > most || size[0] * size[1] * size[2] > most)
-        return fail(WZ_ERROR_INVALID, "a group of %llu x %llu x %llu threads is past the limit of %u%s", (unsigned long long)size[0],
-                    (unsigned long long)size[1], (unsigned long long)size[2], most,
-                    most < MAX_GROUP_THREADS ? " that its [[max_total_threads_per_threadgroup]] sets" : "");
+        return fail(
+            WZ_ERROR_INVALID, "a group of %llu x %llu x %llu threads is past the limit of %u%s",
+            (unsigned long long)size[0], (unsigned long long)size[1], (unsigned long long)size[2],
+            most,
+            most < MAX_GROUP_THREADS ? " that its [[max_total_threads_per_threadgroup]] sets" : "");
     return WZ_OK;
 }
 
@@ -39,18 +42,22 @@ wz_status resolve_grid(const wz_grid *grid, uint32_t max_group_threads, kernel_g
     } else if (grid->unit == WZ_GROUPS) {
         return fail(WZ_ERROR_INVALID, "a grid of groups needs a group size");
     } else {
-        choose_group_size(grid->extent, clamp(max_group_threads, DEFAULT_GROUP_THREADS), resolved->group_size);
+        choose_group_size(grid->extent, clamp(max_group_threads, DEFAULT_GROUP_THREADS),
+                          resolved->group_size);
     }
     for (int axis = 0; axis < 3; axis++) {
-        uint64_t extent = grid->extent[axis], each = grid->unit == WZ_GROUPS ? resolved->group_size[axis] : 1;
+        uint64_t extent = grid->extent[axis],
+                 each = grid->unit == WZ_GROUPS ? resolved->group_size[axis] : 1;
         if (extent > UINT32_MAX || extent * each > UINT32_MAX)
-            return fail(WZ_ERROR_INVALID, "the grid has %.0f threads in %c, and an axis takes at most %u",
+            return fail(WZ_ERROR_INVALID,
+                        "the grid has %.0f threads in %c, and an axis takes at most %u",
                         (double)extent * (double)each, "xyz"[axis], UINT32_MAX);
         resolved->threads[axis] = (uint32_t)(extent * each);
         resolved->groups[axis] = groups_for(resolved->threads[axis], resolved->group_size[axis]);
     }
     uint64_t total;
-    if (__builtin_mul_overflow((uint64_t)resolved->threads[0] * resolved->threads[1], resolved->threads[2], &total))
+    if (__builtin_mul_overflow((uint64_t)resolved->threads[0] * resolved->threads[1],
+                               resolved->threads[2], &total))
         return fail(WZ_ERROR_INVALID, "the grid has more than 2^64 threads");
     return WZ_OK;
 }

@@ -11,14 +11,16 @@ static uint64_t serial_to_follow(const buffer_use *use, bool writes)
     return serial > use->queue->retired ? serial : 0;
 }
 
-bool find_hazard(const wz_queue *queue, const buffer_access *access, size_t *position, wz_queue **other, uint64_t *serial)
+bool find_hazard(const wz_queue *queue, const buffer_access *access, size_t *position,
+                 wz_queue **other, uint64_t *serial)
 {
     while (*position < access->buffer->use_count) {
         const buffer_use *use = &access->buffer->uses[(*position)++];
         *other = use->queue;
         *serial = serial_to_follow(use, access->writes);
         if (*serial && use->queue != queue &&
-            !(queue && queue->last_awaited.queue == use->queue && queue->last_awaited.serial >= *serial))
+            !(queue && queue->last_awaited.queue == use->queue &&
+              queue->last_awaited.serial >= *serial))
             return true;
     }
     return false;
@@ -43,7 +45,8 @@ wz_status wait_for_buffer(wz_buffer *buffer, bool writes)
     wz_queue *queue;
     uint64_t serial;
     pthread_mutex_lock(&buffer->device->lock);
-    for (size_t at = 0; !status && find_hazard(NULL, &(buffer_access){buffer, writes}, &at, &queue, &serial);)
+    for (size_t at = 0;
+         !status && find_hazard(NULL, &(buffer_access){buffer, writes}, &at, &queue, &serial);)
         status = queue_wait_for(queue, serial);
     pthread_mutex_unlock(&buffer->device->lock);
     return status;

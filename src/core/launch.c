@@ -3,25 +3,31 @@
 
 #include <wootz/launch.h>
 
-static wz_status bind_number(const wz_pipeline *pipeline, const wz_parameter *p, wz_number number, uint64_t *storage, binding *b)
+static wz_status bind_number(const wz_pipeline *pipeline, const wz_parameter *p, wz_number number,
+                             uint64_t *storage, binding *b)
 {
     size_t size = wz_scalar_size(p->type->scalar);
     if (p->kind == WZ_PARAMETER_DEVICE && !p->is_reference)
-        return fail_at_parameter(pipeline, p, "is a device %s *, but was given a number", p->type->name);
+        return fail_at_parameter(pipeline, p, "is a device %s *, but was given a number",
+                                 p->type->name);
     if (!size || size != p->type->size)
-        return fail_at_parameter(pipeline, p, "is a %s, but was given a number; use wz_value or wz_bytes", p->type->name);
+        return fail_at_parameter(pipeline, p,
+                                 "is a %s, but was given a number; use wz_value or wz_bytes",
+                                 p->type->name);
     if (wz_convert(p->type->scalar, storage, number.type, &number.as, 1))
         return fail_at_parameter(pipeline, p, "cannot take its argument: %s", wz_last_error());
     *b = (binding){.bytes = storage, .size = size};
     return WZ_OK;
 }
 
-static wz_status bind_argument(const wz_pipeline *pipeline, const wz_parameter *p, const wz_argument *a, uint64_t *storage, bindings *bound)
+static wz_status bind_argument(const wz_pipeline *pipeline, const wz_parameter *p,
+                               const wz_argument *a, uint64_t *storage, bindings *bound)
 {
     binding *b = &bound->buffers[p->index];
     if (p->kind == WZ_PARAMETER_THREADGROUP) {
         if (a->kind != WZ_ARGUMENT_THREADGROUP_MEMORY)
-            return fail_at_parameter(pipeline, p, "needs wz_threadgroup_memory(size) as its argument");
+            return fail_at_parameter(pipeline, p,
+                                     "needs wz_threadgroup_memory(size) as its argument");
         bound->threadgroup_lengths[p->index] = a->size;
         bound->lengths_set |= 1u << p->index;
         return WZ_OK;
@@ -35,26 +41,32 @@ static wz_status bind_argument(const wz_pipeline *pipeline, const wz_parameter *
         return bind_number(pipeline, p, a->number, storage, b);
     case WZ_ARGUMENT_BYTES:
         if (a->size > MAX_INLINE_BYTES)
-            return fail_at_parameter(pipeline, p, "was given %zu inline bytes, past the limit of %d; use a buffer", a->size, MAX_INLINE_BYTES);
+            return fail_at_parameter(
+                pipeline, p, "was given %zu inline bytes, past the limit of %d; use a buffer",
+                a->size, MAX_INLINE_BYTES);
         *b = (binding){.bytes = a->pointer, .size = a->size};
-        return a->pointer || !a->size ? WZ_OK : fail_at_parameter(pipeline, p, "was given bytes at NULL");
+        return a->pointer || !a->size ? WZ_OK
+                                      : fail_at_parameter(pipeline, p, "was given bytes at NULL");
     default:
         return fail_at_parameter(pipeline, p, "needs a buffer, a number or bytes as its argument");
     }
 }
 
-wz_status wz_launch_arguments(wz_queue *queue, wz_pipeline *pipeline, wz_grid grid, const wz_argument *arguments, size_t count)
+wz_status wz_launch_arguments(wz_queue *queue, wz_pipeline *pipeline, wz_grid grid,
+                              const wz_argument *arguments, size_t count)
 {
     REQUIRE(queue);
     REQUIRE(pipeline);
     if (count)
         REQUIRE(arguments);
     if (count > pipeline->info.binding_count)
-        return fail(WZ_ERROR_INVALID, "%s takes %zu arguments, but was given %zu", pipeline->kernel->name, pipeline->info.binding_count, count);
+        return fail(WZ_ERROR_INVALID, "%s takes %zu arguments, but was given %zu",
+                    pipeline->kernel->name, pipeline->info.binding_count, count);
     bindings bound;
     bound.buffers_set = bound.lengths_set = 0;
     uint64_t numbers[MOST_SLOTS];
     for (size_t i = 0; i < count; i++)
-        TRY(bind_argument(pipeline, pipeline->slots[i].info.parameter, &arguments[i], &numbers[i], &bound));
+        TRY(bind_argument(pipeline, pipeline->slots[i].info.parameter, &arguments[i], &numbers[i],
+                          &bound));
     return encode_dispatch(queue, pipeline, &bound, &grid);
 }

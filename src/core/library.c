@@ -32,27 +32,38 @@ static wz_status check_path(const char *path)
         return fail(WZ_ERROR_INVALID, "%s is OpenCL C, and only Metal is supported", path);
     bytes contents;
     if (!bytes_read_file(path, &contents))
-        return fail(WZ_ERROR_NOT_FOUND, "cannot read %s: %s", path, errno == ESPIPE ? "it is not a regular file" : strerror(errno));
-    bool is_text = strlen(contents.data) == contents.size, is_metallib = strncmp(contents.data, "MTLB", 4) == 0;
+        return fail(WZ_ERROR_NOT_FOUND, "cannot read %s: %s", path,
+                    errno == ESPIPE ? "it is not a regular file" : strerror(errno));
+    bool is_text = strlen(contents.data) == contents.size,
+         is_metallib = strncmp(contents.data, "MTLB", 4) == 0;
     free(contents.data);
     if (is_metallib)
-        return fail(WZ_ERROR_INVALID, "%s is a .metallib, which holds code for Apple's GPUs; use its .metal source", path);
-    return is_text ? WZ_OK : fail(WZ_ERROR_INVALID, "%s has zero bytes, so it is not source in UTF-8; if it is UTF-16, save it as UTF-8", path);
+        return fail(WZ_ERROR_INVALID,
+                    "%s is a .metallib, which holds code for Apple's GPUs; use its .metal source",
+                    path);
+    return is_text ? WZ_OK
+                   : fail(WZ_ERROR_INVALID,
+                          "%s has zero bytes, so it is not source in UTF-8; if it is UTF-16, save "
+                          "it as UTF-8",
+                          path);
 }
 
 static wz_status check_desc(const wz_library_desc *desc)
 {
     TRY(check_reserved(desc->reserved, sizeof desc->reserved, "wz_library_desc"));
     if (!desc->path == !desc->source)
-        return fail(WZ_ERROR_INVALID, "a library needs either a path or a source, and has %s", desc->path ? "both" : "neither");
+        return fail(WZ_ERROR_INVALID, "a library needs either a path or a source, and has %s",
+                    desc->path ? "both" : "neither");
     if ((unsigned)desc->math > WZ_MATH_FAST)
         return fail(WZ_ERROR_INVALID, "%d is not a wz_math", desc->math);
     for (const char *const *define = desc->defines; define && *define; define++)
         if (strpbrk(*define, "\r\n"))
-            return fail(WZ_ERROR_INVALID, "the definition of %.*s has a line break", (int)strcspn(*define, "=\r\n"), *define);
+            return fail(WZ_ERROR_INVALID, "the definition of %.*s has a line break",
+                        (int)strcspn(*define, "=\r\n"), *define);
     for (const wz_header *header = desc->headers; header && header->name; header++)
         if (!header->text || !*header->name)
-            return fail(WZ_ERROR_INVALID, "the header \"%s\" has no %s", header->name, header->text ? "name" : "text");
+            return fail(WZ_ERROR_INVALID, "the header \"%s\" has no %s", header->name,
+                        header->text ? "name" : "text");
     return desc->path ? check_path(desc->path) : WZ_OK;
 }
 
@@ -62,7 +73,8 @@ static void put_option(FILE *out, char letter, const char *value)
 }
 
 // In the form of compiler/frontend/preprocess.h.
-static wz_status write_options(const wz_library *library, const wz_library_desc *desc, bytes *options)
+static wz_status write_options(const wz_library *library, const wz_library_desc *desc,
+                               bytes *options)
 {
     FILE *out = open_memstream(&options->data, &options->size);
     if (!out)
@@ -87,25 +99,32 @@ static wz_status write_options(const wz_library *library, const wz_library_desc 
         put_option(out, 'C', directory);
     if (ferror(out) | fclose(out))
         return out_of_memory();
-    return is_placed ? WZ_OK : fail(WZ_ERROR_NOT_FOUND, "a path is relative, but the current folder is gone");
+    return is_placed
+               ? WZ_OK
+               : fail(WZ_ERROR_NOT_FOUND, "a path is relative, but the current folder is gone");
 }
 
 static json_t *new_request(const wz_library *library, const char *name, const char *kernel_name)
 {
-    return json_pack("{s:s, s:b, s:s*}", "request", name, "relaxed_math", library->math != WZ_MATH_SAFE, "kernel", kernel_name);
+    return json_pack("{s:s, s:b, s:s*}", "request", name, "relaxed_math",
+                     library->math != WZ_MATH_SAFE, "kernel", kernel_name);
 }
 
 static wz_status read_index(wz_library *library)
 {
-    const json_t *kernels = json_object_get(library->opened.head, "kernels"), *constants = json_object_get(library->opened.head, "constants");
-    library->kernels = library_allocate(library, json_array_size(kernels) * sizeof *library->kernels);
-    library->constants = library_allocate(library, json_array_size(constants) * sizeof *library->constants);
+    const json_t *kernels = json_object_get(library->opened.head, "kernels"),
+                 *constants = json_object_get(library->opened.head, "constants");
+    library->kernels =
+        library_allocate(library, json_array_size(kernels) * sizeof *library->kernels);
+    library->constants =
+        library_allocate(library, json_array_size(constants) * sizeof *library->constants);
     if (!library->kernels || !library->constants)
         return out_of_memory();
     while (library->kernel_count < json_array_size(kernels)) {
         const json_t *entry = json_array_get(kernels, library->kernel_count);
         kernel *k = &library->kernels[library->kernel_count++];
-        *k = (kernel){.name = json_string_value(json_array_get(entry, 0)), .is_plain = json_is_true(json_array_get(entry, 1)),
+        *k = (kernel){.name = json_string_value(json_array_get(entry, 0)),
+                      .is_plain = json_is_true(json_array_get(entry, 1)),
                       .building = PTHREAD_MUTEX_INITIALIZER};
         HASH_ADD_KEYPTR(hh, library->kernels_by_name, k->name, strlen(k->name), k);
         if (!k->hh.tbl)
@@ -114,7 +133,9 @@ static wz_status read_index(wz_library *library)
     while (library->constant_count < json_array_size(constants)) {
         const json_t *entry = json_array_get(constants, library->constant_count);
         wz_constant_info *constant = &library->constants[library->constant_count++];
-        *constant = (wz_constant_info){json_text(entry, "name"), (uint32_t)json_size(entry, "index"), reflect_type(library, json_object_get(entry, "type"))};
+        *constant =
+            (wz_constant_info){json_text(entry, "name"), (uint32_t)json_size(entry, "index"),
+                               reflect_type(library, json_object_get(entry, "type"))};
         if (!constant->type)
             return out_of_memory();
     }
@@ -123,12 +144,16 @@ static wz_status read_index(wz_library *library)
 
 static wz_status open_source(wz_library *library, const wz_library_desc *desc)
 {
-    if (!(library->name = strdup(desc->path ? desc->path : desc->name && *desc->name ? desc->name : "source.metal")))
+    if (!(library->name = strdup(desc->path                  ? desc->path
+                                 : desc->name && *desc->name ? desc->name
+                                                             : "source.metal")))
         return out_of_memory();
     bytes options = {0};
     wz_status status = write_options(library, desc, &options);
     if (!status)
-        status = compiler_request((message){.head = new_request(library, "open", NULL), .parts = {options}}, &library->opened);
+        status = compiler_request(
+            (message){.head = new_request(library, "open", NULL), .parts = {options}},
+            &library->opened);
     free(options.data);
     return status ? status : read_index(library);
 }
@@ -143,7 +168,8 @@ wz_status wz_library_create(wz_device *device, const wz_library_desc *desc, wz_l
     wz_library *made = malloc(sizeof *made);
     if (!made)
         return out_of_memory();
-    *made = (wz_library){.references = 1, .device = device, .math = desc->math, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *made = (wz_library){
+        .references = 1, .device = device, .math = desc->math, .lock = PTHREAD_MUTEX_INITIALIZER};
     wz_status status = open_source(made, desc);
     if (status)
         wz_library_release(made);
@@ -204,8 +230,12 @@ wz_status library_find_kernel(const wz_library *library, const char *name, kerne
     for (size_t i = 0; i < library->kernel_count; i++)
         consider_name(&s, library->kernels[i].name);
     if (!s.nearest)
-        return fail(WZ_ERROR_NOT_FOUND, "%s has no kernel \"%s\", nor any other; a template needs an instantiation with [[host_name]]", library->name, name);
-    return fail(WZ_ERROR_NOT_FOUND, "%s has no kernel \"%s\"; did you mean \"%s\"?", library->name, name, s.nearest);
+        return fail(WZ_ERROR_NOT_FOUND,
+                    "%s has no kernel \"%s\", nor any other; a template needs an instantiation "
+                    "with [[host_name]]",
+                    library->name, name);
+    return fail(WZ_ERROR_NOT_FOUND, "%s has no kernel \"%s\"; did you mean \"%s\"?", library->name,
+                name, s.nearest);
 }
 
 // With the kernel's lock held.
@@ -218,14 +248,16 @@ static wz_status set_info(wz_library *library, kernel *k, const json_t *describe
     return (k->info = reflect_kernel(library, described)) ? WZ_OK : out_of_memory();
 }
 
-static wz_status extract(wz_library *library, kernel *k, bool needs_code, const wz_kernel_info **info)
+static wz_status extract(wz_library *library, kernel *k, bool needs_code,
+                         const wz_kernel_info **info)
 {
     TRY(check_process());
     wz_status status = WZ_OK;
     pthread_mutex_lock(&k->building);
     if (!k->extracted.head && (needs_code || !k->info)) {
         message request = {.head = new_request(library, "extract", k->name)};
-        request.parts[k->is_plain] = library->opened.parts[k->is_plain ? PLAIN_KERNELS_PART : SOURCE_PART];
+        request.parts[k->is_plain] =
+            library->opened.parts[k->is_plain ? PLAIN_KERNELS_PART : SOURCE_PART];
         status = compiler_request(request, &k->extracted);
     }
     status = status ? status : set_info(library, k, k->extracted.head);
@@ -254,9 +286,12 @@ wz_status wz_library_reflect(wz_library *library)
     REQUIRE(library);
     TRY(check_process());
     message reply;
-    TRY(compiler_request((message){.head = new_request(library, "reflect", NULL), .parts = {library->opened.parts[SOURCE_PART]}}, &reply));
+    TRY(compiler_request((message){.head = new_request(library, "reflect", NULL),
+                                   .parts = {library->opened.parts[SOURCE_PART]}},
+                         &reply));
     wz_status status = WZ_OK;
-    for (kernel *k = library->kernels; !status && k < library->kernels + library->kernel_count; k++) {
+    for (kernel *k = library->kernels; !status && k < library->kernels + library->kernel_count;
+         k++) {
         // A function that is instantiated under several names is described under one.
         const json_t *described = json_object_get(reply.head, k->name);
         pthread_mutex_lock(&k->building);

@@ -45,8 +45,9 @@ static double widen(uint16_t bits, int digits)
     int bias = (1 << (15 - digits)) - 1, exponent = (bits & 0x7fff) >> (digits - 1);
     int significand = bits & ((1 << (digits - 1)) - 1);
     double size = exponent == 2 * bias + 1 ? (significand ? NAN : INFINITY)
-                  : exponent               ? ldexp(significand + (1 << (digits - 1)), exponent - bias - digits + 1)
-                                           : ldexp(significand, 2 - bias - digits);
+                  : exponent
+                      ? ldexp(significand + (1 << (digits - 1)), exponent - bias - digits + 1)
+                      : ldexp(significand, 2 - bias - digits);
     return bits >> 15 ? -size : size;
 }
 
@@ -58,7 +59,8 @@ static uint16_t narrow(double value, int digits)
     } else if (isfinite(value)) {
         int exponent = value != 0 && ilogb(value) > 1 - bias ? ilogb(value) : 1 - bias;
         // A significand that rounds up to the next power of two carries into the exponent.
-        bits = ((exponent + bias - 1) << (digits - 1)) + (int)nearbyint(ldexp(fabs(value), digits - 1 - exponent));
+        bits = ((exponent + bias - 1) << (digits - 1)) +
+               (int)nearbyint(ldexp(fabs(value), digits - 1 - exponent));
         bits = bits < infinity ? bits : infinity;
     }
     return (uint16_t)(bits | (signbit(value) ? 0x8000 : 0));
@@ -73,20 +75,30 @@ static inline wz_number load(wz_scalar type, const void *from)
         float single;
         double real;
     } raw = {0};
-    s->size == 8 ? memcpy(&raw, from, 8) : s->size == 4 ? memcpy(&raw, from, 4) : memcpy(&raw, from, s->size);
+    s->size == 8   ? memcpy(&raw, from, 8)
+    : s->size == 4 ? memcpy(&raw, from, 4)
+                   : memcpy(&raw, from, s->size);
     if (s->digits)
-        return wz_real(s->size == 8 ? raw.real : s->size == 4 ? (double)raw.single : widen((uint16_t)raw.bits, s->digits));
+        return wz_real(s->size == 8   ? raw.real
+                       : s->size == 4 ? (double)raw.single
+                                      : widen((uint16_t)raw.bits, s->digits));
     unsigned spare = 64 - 8 * s->size;
-    return s->least ? wz_integer((int64_t)(raw.bits << spare) >> spare) : wz_natural(type == WZ_BOOL ? raw.bits != 0 : raw.bits);
+    return s->least ? wz_integer((int64_t)(raw.bits << spare) >> spare)
+                    : wz_natural(type == WZ_BOOL ? raw.bits != 0 : raw.bits);
 }
 
 static inline bool store_real(const struct scalar *s, wz_number n, void *to)
 {
-    double value = n.type == WZ_DOUBLE ? n.as.real : n.type == WZ_LONG ? (double)n.as.integer : (double)n.as.natural, stored = value;
+    double value = n.type == WZ_DOUBLE ? n.as.real
+                   : n.type == WZ_LONG ? (double)n.as.integer
+                                       : (double)n.as.natural,
+           stored = value;
     if (s->size == 8) {
         memcpy(to, &value, 8);
     } else if (s->size == 4) {
-        float single = n.type == WZ_DOUBLE ? (float)value : n.type == WZ_LONG ? (float)n.as.integer : (float)n.as.natural;
+        float single = n.type == WZ_DOUBLE ? (float)value
+                       : n.type == WZ_LONG ? (float)n.as.integer
+                                           : (float)n.as.natural;
         memcpy(to, &single, 4);
         stored = (double)single;
     } else {
@@ -105,7 +117,8 @@ static inline bool store_integer(const struct scalar *s, wz_number n, void *to)
         n = n.as.real < 0 ? wz_integer((int64_t)n.as.real) : wz_natural((uint64_t)n.as.real);
     }
     s->size == 4 ? memcpy(to, &n.as, 4) : memcpy(to, &n.as, s->size);
-    return n.type == WZ_LONG && n.as.integer < 0 ? n.as.integer >= s->least : n.as.natural <= s->greatest;
+    return n.type == WZ_LONG && n.as.integer < 0 ? n.as.integer >= s->least
+                                                 : n.as.natural <= s->greatest;
 }
 
 static wz_status does_not_fit(wz_number n, const struct scalar *s, size_t index, size_t count)
@@ -118,13 +131,18 @@ static wz_status does_not_fit(wz_number n, const struct scalar *s, size_t index,
     if (count > 1)
         snprintf(place, sizeof place, " (element %zu)", index);
     bool is_fraction = n.type == WZ_DOUBLE && !s->digits && n.as.real != trunc(n.as.real);
-    return fail(WZ_ERROR_INVALID, is_fraction ? "%s%s is not a whole number, as %s needs" : "%s%s is out of range for %s", value, place, s->name);
+    return fail(WZ_ERROR_INVALID,
+                is_fraction ? "%s%s is not a whole number, as %s needs"
+                            : "%s%s is out of range for %s",
+                value, place, s->name);
 }
 
-wz_status wz_convert(wz_scalar to_type, void *to, wz_scalar from_type, const void *from, size_t count)
+wz_status wz_convert(wz_scalar to_type, void *to, wz_scalar from_type, const void *from,
+                     size_t count)
 {
     if (!wz_scalar_name(to_type) || !wz_scalar_name(from_type))
-        return fail(WZ_ERROR_INVALID, "%d is not a wz_scalar", wz_scalar_name(to_type) ? from_type : to_type);
+        return fail(WZ_ERROR_INVALID, "%d is not a wz_scalar",
+                    wz_scalar_name(to_type) ? from_type : to_type);
     if (!count)
         return WZ_OK;
     REQUIRE(to);

@@ -25,9 +25,11 @@ static inline bool drop_reference(references *count)
 
 static inline wz_status check_process(void)
 {
-    return process_was_forked ? fail(WZ_ERROR_DEVICE, "Wootz was in use before this process forked, and cannot be used in "
-                                                      "the child; start the child with exec, or fork first")
-                              : WZ_OK;
+    return process_was_forked
+               ? fail(WZ_ERROR_DEVICE,
+                      "Wootz was in use before this process forked, and cannot be used in "
+                      "the child; start the child with exec, or fork first")
+               : WZ_OK;
 }
 
 // A program built with later headers may have set a field that this library would ignore.
@@ -35,6 +37,7 @@ static inline wz_status check_reserved(void *const *reserved, size_t size, const
 {
     for (size_t i = 0; i < size / sizeof *reserved; i++)
         if (reserved[i])
-            return fail(WZ_ERROR_INVALID, "the reserved fields of %s must be zero; initialise all of it", descriptor);
+            return fail(WZ_ERROR_INVALID,
+                        "the reserved fields of %s must be zero; initialise all of it", descriptor);
     return WZ_OK;
 }

@@ -10,7 +10,9 @@ static json_t *inline_sizes(const wz_kernel_info *info)
     for (size_t i = 0; sizes && i < info->parameter_count; i++) {
         const wz_parameter *p = info->parameters[i];
         json_int_t size = p->is_reference ? (json_int_t)p->type->size : 0;
-        if (p->kind != WZ_PARAMETER_BUILTIN && json_array_append_new(sizes, p->kind == WZ_PARAMETER_CONSTANT ? json_integer(size) : json_null())) {
+        if (p->kind != WZ_PARAMETER_BUILTIN &&
+            json_array_append_new(sizes, p->kind == WZ_PARAMETER_CONSTANT ? json_integer(size)
+                                                                          : json_null())) {
             json_decref(sizes);
             sizes = NULL;
         }
@@ -23,10 +25,13 @@ static wz_status lower(const wz_pipeline *pipeline, unsigned variant, message *r
     const wz_library *library = pipeline->library;
     const device_description *device = &library->device->description;
     // The compiler has no use for the identity, but the cache's key must cover it.
-    json_t *head = json_pack("{s:s, s:s, s:s, s:i, s:b, s:o, s:o}", "request", "lower", "target", device->target, "identity",
-                             device->identity, "variant", variant, "fast_math", library->math == WZ_MATH_FAST, "constants",
-                             constants_to_json(library, pipeline->values), "inline_sizes", inline_sizes(pipeline->kernel->info));
-    return compiler_request((message){.head = head, .parts = {pipeline->kernel->extracted.parts[0]}}, reply);
+    json_t *head = json_pack("{s:s, s:s, s:s, s:i, s:b, s:o, s:o}", "request", "lower", "target",
+                             device->target, "identity", device->identity, "variant", variant,
+                             "fast_math", library->math == WZ_MATH_FAST, "constants",
+                             constants_to_json(library, pipeline->values), "inline_sizes",
+                             inline_sizes(pipeline->kernel->info));
+    return compiler_request(
+        (message){.head = head, .parts = {pipeline->kernel->extracted.parts[0]}}, reply);
 }
 
 static wz_status load(wz_device *device, const message *lowered, void **program)
@@ -51,8 +56,11 @@ static wz_status load(wz_device *device, const message *lowered, void **program)
 
 static int binding_order(const void *first, const void *second)
 {
-    const wz_parameter *a = ((const slot *)first)->info.parameter, *b = ((const slot *)second)->info.parameter;
-    return MAX_BINDINGS * ((a->kind == WZ_PARAMETER_THREADGROUP) - (b->kind == WZ_PARAMETER_THREADGROUP)) + (int)a->index - (int)b->index;
+    const wz_parameter *a = ((const slot *)first)->info.parameter,
+                       *b = ((const slot *)second)->info.parameter;
+    return MAX_BINDINGS *
+               ((a->kind == WZ_PARAMETER_THREADGROUP) - (b->kind == WZ_PARAMETER_THREADGROUP)) +
+           (int)a->index - (int)b->index;
 }
 
 static wz_status read_slots(wz_pipeline *pipeline, const json_t *facts)
@@ -62,26 +70,37 @@ static wz_status read_slots(wz_pipeline *pipeline, const json_t *facts)
     size_t count = 0, position = 0, first = json_size(facts, "slots_offset");
     for (size_t i = 0; i < info->parameter_count; i++) {
         const wz_parameter *p = info->parameters[i];
-        const json_t *described = p->kind == WZ_PARAMETER_BUILTIN ? NULL : json_array_get(json_object_get(facts, "slots"), position++);
+        const json_t *described = p->kind == WZ_PARAMETER_BUILTIN
+                                      ? NULL
+                                      : json_array_get(json_object_get(facts, "slots"), position++);
         if (!json_flag(described, "present"))
             continue;
         const wz_parameter **holder = &holders[p->kind == WZ_PARAMETER_THREADGROUP][p->index];
         if (*holder)
-            return fail(WZ_ERROR_COMPILE, "with these function constants, both \"%s\" and \"%s\" have index %u", (*holder)->name, p->name, p->index);
+            return fail(WZ_ERROR_COMPILE,
+                        "with these function constants, both \"%s\" and \"%s\" have index %u",
+                        (*holder)->name, p->name, p->index);
         *holder = p;
-        pipeline->slots[count++] = (slot){{p, json_flag(described, "read"), json_flag(described, "written")},
-                                          first + (position - 1) * sizeof(uint64_t), json_size(described, "inline_offset"), json_size(described, "inline_size")};
+        pipeline->slots[count++] =
+            (slot){{p, json_flag(described, "read"), json_flag(described, "written")},
+                   first + (position - 1) * sizeof(uint64_t),
+                   json_size(described, "inline_offset"),
+                   json_size(described, "inline_size")};
     }
     qsort(pipeline->slots, count, sizeof *pipeline->slots, binding_order);
     for (size_t i = 0; i < count; i++)
         pipeline->bindings[i] = &pipeline->slots[i].info;
-    pipeline->arguments_size = first ? json_size(facts, "launch_size") : position * sizeof(uint64_t);
-    pipeline->info = (wz_pipeline_info){info, pipeline->kernel->max_threads, json_size(facts, "threadgroup_size"), count, pipeline->bindings};
+    pipeline->arguments_size =
+        first ? json_size(facts, "launch_size") : position * sizeof(uint64_t);
+    pipeline->info =
+        (wz_pipeline_info){info, pipeline->kernel->max_threads,
+                           json_size(facts, "threadgroup_size"), count, pipeline->bindings};
 
     const wz_device_info *device = &pipeline->library->device->info;
     if (pipeline->info.threadgroup_memory > device->max_threadgroup_memory)
-        return fail(WZ_ERROR_INVALID, "its threadgroup variables take %zu bytes, and %s allows %zu", pipeline->info.threadgroup_memory,
-                    device->name, device->max_threadgroup_memory);
+        return fail(WZ_ERROR_INVALID, "its threadgroup variables take %zu bytes, and %s allows %zu",
+                    pipeline->info.threadgroup_memory, device->name,
+                    device->max_threadgroup_memory);
     return WZ_OK;
 }
 

@@ -7,8 +7,9 @@ enum { MOST_SLOTS = 2 * MAX_BINDINGS, MOST_VARIANTS = 4 };
 // A parameter that exists, and where its argument goes.
 typedef struct slot {
     wz_binding_info info;
-    size_t offset;                     // of its slot in the arguments
-    size_t inline_offset, inline_size; // of its bytes there, where the device cannot read the host's
+    size_t offset; // of its slot in the arguments
+    size_t inline_offset,
+        inline_size; // of its bytes there, where the device cannot read the host's
 } slot;
 
 struct wz_pipeline {

@@ -55,7 +55,8 @@ static wz_pipeline *find_alias(wz_library *library, const alias_key *key)
 // Without one, the next lookup is only slower. Threads that race may add twins, which is harmless.
 static void add_alias(wz_library *library, const alias_key *key, wz_pipeline *pipeline)
 {
-    pipeline_alias *alias = key->size <= LONGEST_ALIAS ? library_allocate(library, sizeof *alias + key->size) : NULL;
+    pipeline_alias *alias =
+        key->size <= LONGEST_ALIAS ? library_allocate(library, sizeof *alias + key->size) : NULL;
     if (!alias)
         return;
     alias->pipeline = pipeline;
@@ -80,11 +81,13 @@ static wz_pipeline *intern(wz_library *library, wz_pipeline *candidate)
     return found;
 }
 
-static wz_status find_or_add(wz_library *library, const char *name, const wz_pipeline_desc *desc, wz_pipeline **result)
+static wz_status find_or_add(wz_library *library, const char *name, const wz_pipeline_desc *desc,
+                             wz_pipeline **result)
 {
     kernel *k;
     TRY(library_find_kernel(library, name, &k));
-    wz_pipeline *candidate = calloc(1, sizeof *candidate + library->constant_count * sizeof(constant_value));
+    wz_pipeline *candidate =
+        calloc(1, sizeof *candidate + library->constant_count * sizeof(constant_value));
     if (!candidate)
         return out_of_memory();
     candidate->library = library;
@@ -97,7 +100,8 @@ static wz_status find_or_add(wz_library *library, const char *name, const wz_pip
     return status ? status : *result ? WZ_OK : out_of_memory();
 }
 
-wz_status wz_library_pipeline(wz_library *library, const char *kernel, const wz_pipeline_desc *desc, wz_pipeline **pipeline)
+wz_status wz_library_pipeline(wz_library *library, const char *kernel, const wz_pipeline_desc *desc,
+                              wz_pipeline **pipeline)
 {
     static const wz_pipeline_desc no_constants = {0};
     REQUIRE(library);
@@ -131,7 +135,8 @@ void destroy_pipelines(wz_library *library)
     for (wz_pipeline *next; pipeline; pipeline = next) {
         next = pipeline->hh.next;
         for (size_t i = 0; i < MOST_VARIANTS && pipeline->variants[i].program; i++)
-            library->device->backend->unload(library->device->native, pipeline->variants[i].program);
+            library->device->backend->unload(library->device->native,
+                                             pipeline->variants[i].program);
         free(pipeline);
     }
 }

@@ -27,7 +27,10 @@ static command_buffer **slot_of(wz_queue *queue, uint64_t serial)
 static command_buffer *being_encoded(wz_queue *queue)
 {
     command_buffer *current = *slot_of(queue, queue->committed + 1);
-    return queue->committed - queue->retired < BATCHES_IN_FLIGHT && current && current->command_count ? current : NULL;
+    return queue->committed - queue->retired < BATCHES_IN_FLIGHT && current &&
+                   current->command_count
+               ? current
+               : NULL;
 }
 
 static void retire_through(wz_queue *queue, uint64_t serial)
@@ -51,7 +54,8 @@ static void retire_through(wz_queue *queue, uint64_t serial)
 static void retire_finished(wz_device *device)
 {
     for (wz_queue *queue = device->queues; queue; queue = queue->next)
-        while (queue->retired < queue->committed && device->backend->is_complete(queue->native, queue->retired + 1))
+        while (queue->retired < queue->committed &&
+               device->backend->is_complete(queue->native, queue->retired + 1))
             retire_through(queue, queue->retired + 1);
 }
 
@@ -61,7 +65,8 @@ wz_status queue_commit_through(wz_queue *queue, uint64_t serial, bool will_wait)
     if (!current || serial <= queue->committed)
         return WZ_OK;
     TRY(device_check(queue->device));
-    wz_status status = queue->device->backend->submit(queue->native, ++queue->committed, current->commands, will_wait);
+    wz_status status = queue->device->backend->submit(queue->native, ++queue->committed,
+                                                      current->commands, will_wait);
     if (!will_wait)
         retire_finished(queue->device);
     return status ? device_lose(queue->device, status) : WZ_OK;
@@ -88,7 +93,8 @@ wz_status queue_wait_for(wz_queue *queue, uint64_t serial)
 static wz_status make_room(wz_queue *queue, size_t data_size, bool *waited)
 {
     const command_buffer *current = being_encoded(queue);
-    if (current && (current->command_count == COMMANDS_PER_BUFFER || current->data_size + data_size > DATA_CAPACITY))
+    if (current && (current->command_count == COMMANDS_PER_BUFFER ||
+                    current->data_size + data_size > DATA_CAPACITY))
         TRY(queue_commit_through(queue, UINT64_MAX, false));
     *waited = queue->committed - queue->retired == BATCHES_IN_FLIGHT;
     if (*waited)
@@ -124,12 +130,14 @@ static wz_status prepare(wz_queue *queue, const command_needs *needs)
                 return out_of_memory();
             wz_queue *other;
             uint64_t serial;
-            for (size_t at = 0; !waited && find_hazard(queue, &needs->accesses[i], &at, &other, &serial);) {
+            for (size_t at = 0;
+                 !waited && find_hazard(queue, &needs->accesses[i], &at, &other, &serial);) {
                 TRY(queue_commit_through(other, serial, false));
                 TRY(make_room(queue, 0, &waited));
                 if (waited || serial <= other->retired)
                     continue;
-                *append(queue, 0) = (command){.kind = WAIT_COMMAND, .wait = {other->native, serial}};
+                *append(queue, 0) =
+                    (command){.kind = WAIT_COMMAND, .wait = {other->native, serial}};
                 queue->last_awaited.queue = other;
                 queue->last_awaited.serial = serial;
             }
@@ -158,7 +166,8 @@ wz_status queue_begin_command(wz_queue *queue, const command_needs *needs, comma
         use->last_use = serial;
         use->last_write = needs->accesses[i].writes ? serial : use->last_write;
     }
-    if (needs->pipeline && (!current->pipeline_count || current->pipelines[current->pipeline_count - 1] != needs->pipeline))
+    if (needs->pipeline && (!current->pipeline_count ||
+                            current->pipelines[current->pipeline_count - 1] != needs->pipeline))
         wz_pipeline_retain(current->pipelines[current->pipeline_count++] = needs->pipeline);
     *result = append(queue, needs->data_size);
     return WZ_OK;
@@ -175,7 +184,8 @@ wz_status queue_end_command(wz_queue *queue)
 wz_status queue_write(wz_queue *queue, wz_buffer *buffer, const void *data, size_t size)
 {
     command *added;
-    TRY(queue_begin_command(queue, &(command_needs){data ? size : 0, &(buffer_access){buffer, true}, 1, NULL}, &added));
+    TRY(queue_begin_command(
+        queue, &(command_needs){data ? size : 0, &(buffer_access){buffer, true}, 1, NULL}, &added));
     added->kind = data ? WRITE_COMMAND : ZERO_COMMAND;
     added->address = buffer->block->address;
     added->size = size;
@@ -187,7 +197,8 @@ wz_status queue_write(wz_queue *queue, wz_buffer *buffer, const void *data, size
 static wz_status add_queue(wz_device *device, wz_queue **result)
 {
     wz_queue *queue = calloc(1, sizeof *queue);
-    wz_status status = queue ? device->backend->create_queue(device->native, &queue->native) : out_of_memory();
+    wz_status status =
+        queue ? device->backend->create_queue(device->native, &queue->native) : out_of_memory();
     if (status) {
         free(queue);
         return status;
@@ -238,7 +249,8 @@ static wz_status commit(wz_queue *queue, bool wait)
 {
     TRY(device_check(queue->device));
     pthread_mutex_lock(&queue->device->lock);
-    wz_status status = wait ? queue_wait_for(queue, UINT64_MAX) : queue_commit_through(queue, UINT64_MAX, false);
+    wz_status status =
+        wait ? queue_wait_for(queue, UINT64_MAX) : queue_commit_through(queue, UINT64_MAX, false);
     pthread_mutex_unlock(&queue->device->lock);
     return status;
 }
@@ -262,7 +274,8 @@ wz_status wz_device_wait(wz_device *device)
     pthread_mutex_lock(&device->lock);
     wz_status status = WZ_OK;
     // All start before any is waited for.
-    for (wz_queue *queue = device->queues; queue && device->queues->next && !status; queue = queue->next)
+    for (wz_queue *queue = device->queues; queue && device->queues->next && !status;
+         queue = queue->next)
         status = queue_commit_through(queue, UINT64_MAX, false);
     for (wz_queue *queue = device->queues; queue && !status; queue = queue->next)
         status = queue_wait_for(queue, UINT64_MAX);

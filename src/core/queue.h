@@ -38,8 +38,9 @@ typedef struct command_needs {
     wz_pipeline *pipeline;
 } command_needs;
 
-// Adds a command after all that it depends on. On success the device is locked: the caller fills the
-// command in and calls queue_end_command. Its `data` has room for `data_size` bytes, 32-aligned.
+// Adds a command after all that it depends on. On success the device is locked: the caller fills
+// the command in and calls queue_end_command. Its `data` has room for `data_size` bytes,
+// 32-aligned.
 wz_status queue_begin_command(wz_queue *queue, const command_needs *needs, command **result);
 wz_status queue_end_command(wz_queue *queue);
 
@@ -59,7 +60,8 @@ wz_status queue_wait_for(wz_queue *queue, uint64_t serial);
 
 // The first use by another queue that these accesses must come after, and that `queue` has not yet
 // been told to wait for. Returns false if there is none.
-bool find_hazard(const wz_queue *queue, const buffer_access *access, size_t *position, wz_queue **other, uint64_t *serial);
+bool find_hazard(const wz_queue *queue, const buffer_access *access, size_t *position,
+                 wz_queue **other, uint64_t *serial);
 
 // The buffer's record for this queue, which is made if need be. NULL if memory has run out.
 buffer_use *use_by_queue(wz_buffer *buffer, wz_queue *queue);

@@ -13,7 +13,8 @@ static size_t edit_distance(const char *a, const char *b)
     for (size_t i = 0; a[i] && i < LONGEST_COMPARED; i++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= length; j++) {
-            size_t best = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));
+            size_t best =
+                diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));
             diagonal = row[j];
             best = row[j] + 1 < best ? row[j] + 1 : best;
             row[j] = row[j - 1] + 1 < best ? row[j - 1] + 1 : best;

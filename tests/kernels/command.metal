@@ -7,7 +7,8 @@ using namespace metal;
 
 constant int offset [[function_constant(4)]];
 
-template <class T> kernel void copy(device const T *from, device T *to, uint i [[thread_position_in_grid]])
+template <class T>
+kernel void copy(device const T *from, device T *to, uint i [[thread_position_in_grid]])
 {
     to[i] = from[i];
 }
@@ -17,12 +18,21 @@ struct Record {
     short id;
     float weight;
 };
-// clang-format off
-COPY(float) COPY(int) COPY(bfloat) COPY(uchar) COPY(ushort) COPY(char) COPY(int8_t) COPY(float3) COPY(uchar4) COPY(Record)
-// clang-format on
+COPY(float);
+COPY(int);
+COPY(bfloat);
+COPY(uchar);
+COPY(ushort);
+COPY(char);
+COPY(int8_t);
+COPY(float3);
+COPY(uchar4);
+COPY(Record);
 
-kernel void accumulate(device int *total, constant Record &record, threadgroup int *shared, uint i [[thread_position_in_grid]],
-                       uint local [[thread_position_in_threadgroup]], uint size [[threads_per_threadgroup]])
+kernel void accumulate(device int *total, constant Record &record, threadgroup int *shared,
+                       uint i [[thread_position_in_grid]],
+                       uint local [[thread_position_in_threadgroup]],
+                       uint size [[threads_per_threadgroup]])
 {
     shared[local] = i;
     threadgroup_barrier(mem_flags::mem_threadgroup);

@@ -18,7 +18,8 @@ kernel void sum_steps(device int *out)
     *out = is_function_constant_defined(steps) ? steps.x + steps.y + steps.z : -1;
 }
 
-kernel void optional_bias(device float *out [[buffer(0)]], device const float *bias [[buffer(1), function_constant(has_bias)]],
+kernel void optional_bias(device float *out [[buffer(0)]],
+                          device const float *bias [[buffer(1), function_constant(has_bias)]],
                           constant float &fallback [[buffer(1), function_constant(no_bias)]])
 {
     *out = has_bias ? *bias : -fallback;
@@ -29,9 +30,10 @@ template <class T, int N> [[kernel]] void fill(device T *out, uint i [[thread_po
     out[i] = T(N);
 }
 
-#define INSTANTIATE(name, T) template [[host_name("fill_" #name)]] [[kernel]] decltype(fill<T, 3>) fill<T, 3>;
-INSTANTIATE(float, float)
-INSTANTIATE(short, short)
+#define INSTANTIATE(name, T)                                                                       \
+    template [[host_name("fill_" #name)]] [[kernel]] decltype(fill<T, 3>) fill<T, 3>;
+INSTANTIATE(float, float);
+INSTANTIATE(short, short);
 template [[host_name("fill_seven")]] kernel void fill<float, 7>(device float *, uint);
 template [[host_name("fill_int")]] kernel void fill<int, 3>(device int *, uint);
 
@@ -50,9 +52,9 @@ struct Scene {
     Light lights[3];
 };
 
-kernel void reflected(constant Scene &scene [[buffer(1)]], device atomic_int *hits, device void *raw,
-                      threadgroup bfloat2 *tile [[threadgroup(2)]], const device int8_t *unused,
-                      ushort2 at [[thread_position_in_grid]])
+kernel void reflected(constant Scene &scene [[buffer(1)]], device atomic_int *hits,
+                      device void *raw, threadgroup bfloat2 *tile [[threadgroup(2)]],
+                      const device int8_t *unused, ushort2 at [[thread_position_in_grid]])
 {
     atomic_fetch_add_explicit(hits, scene.count, memory_order_relaxed);
     *(device int *)raw = at.x;

@@ -11,7 +11,9 @@ using namespace metal;
         threadgroup uint all_slots[2][64] = {};                                                    \
         threadgroup uint *slots = all_slots[simd];                                                 \
         uint own[8] = {}, v0 = id, v1 = id * 2654435761u >> 7, v2 = simd + 3, v3 = 5;
-#define END SAVE }
+#define END                                                                                        \
+    SAVE                                                                                           \
+    }
 
 // Each use is a different value to the compiler.
 #define zero zeros[__COUNTER__ % 1024]

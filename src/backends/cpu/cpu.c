@@ -32,9 +32,11 @@ static void describe_processor(device_description *description)
         length--;
     snprintf(description->model, sizeof description->model, "%.*s", length, name);
     // The model and the feature bits, and whether the system saves the widest registers.
-    registers basic = cpuid(1, 0), extended = cpuid(7, 0), more = cpuid(7, 1), amd = cpuid(0x80000001, 0);
-    snprintf(description->identity, sizeof description->identity, "%x %x %x %x %x %x %x %x %x %d", basic.a, basic.c, basic.d,
-             extended.b, extended.c, extended.d, more.a, more.d, amd.c, __builtin_cpu_supports("avx512f") != 0);
+    registers basic = cpuid(1, 0), extended = cpuid(7, 0), more = cpuid(7, 1),
+              amd = cpuid(0x80000001, 0);
+    snprintf(description->identity, sizeof description->identity, "%x %x %x %x %x %x %x %x %x %d",
+             basic.a, basic.c, basic.d, extended.b, extended.c, extended.d, more.a, more.d, amd.c,
+             __builtin_cpu_supports("avx512f") != 0);
 }
 
 static unsigned thread_count(void)
@@ -45,9 +47,11 @@ static unsigned thread_count(void)
     if (count >= 1 && count <= MOST_THREADS && !*end)
         return (unsigned)count;
     if (chosen && *chosen)
-        warn("WOOTZ_CPU_THREADS is \"%s\", which is not a number from 1 to %d", chosen, MOST_THREADS);
+        warn("WOOTZ_CPU_THREADS is \"%s\", which is not a number from 1 to %d", chosen,
+             MOST_THREADS);
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) ? MOST_THREADS : (unsigned)CPU_COUNT(&allowed);
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? MOST_THREADS
+                                                          : (unsigned)CPU_COUNT(&allowed);
 }
 
 static size_t enumerate(device_description descriptions[MOST_DEVICES])
@@ -58,9 +62,12 @@ static size_t enumerate(device_description descriptions[MOST_DEVICES])
     }
     const char *target = getenv("WOOTZ_TARGET");
     device_description *d = descriptions;
-    *d = (device_description){.memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
-                              .compute_units = thread_count(), .threadgroup_memory = THREADGROUP_MEMORY};
-    snprintf(d->target, sizeof d->target, "%s", target && strcmp(target, "cpu") == 0 ? "cpu" : "host");
+    *d = (device_description){.memory = (uint64_t)sysconf(_SC_PHYS_PAGES) *
+                                        (uint64_t)sysconf(_SC_PAGESIZE),
+                              .compute_units = thread_count(),
+                              .threadgroup_memory = THREADGROUP_MEMORY};
+    snprintf(d->target, sizeof d->target, "%s",
+             target && strcmp(target, "cpu") == 0 ? "cpu" : "host");
     describe_processor(d);
     return 1;
 }

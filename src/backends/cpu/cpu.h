@@ -31,5 +31,5 @@ bool cpu_is_complete(void *queue, uint64_t serial);
 
 static inline void *host_pointer(uint64_t address)
 {
-    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+    return (void *)(uintptr_t)address;
 }

@@ -21,8 +21,11 @@ static uint32_t least(uint64_t a, uint64_t b)
 // Long rows suit vectors and caches better than the user's tiles.
 static void redraw_groups(kernel_grid *grid, unsigned pool_size)
 {
-    double wanted = (double)grid->threads[0] * grid->threads[1] * grid->threads[2] / pool_size / GROUPS_PER_THREAD;
-    uint32_t budget = wanted >= MAX_GROUP_THREADS ? MAX_GROUP_THREADS : (uint32_t)align_up((size_t)wanted + 1, SIMD_WIDTH);
+    double wanted = (double)grid->threads[0] * grid->threads[1] * grid->threads[2] /
+                    (pool_size * GROUPS_PER_THREAD);
+    uint32_t budget = wanted >= (double)MAX_GROUP_THREADS
+                          ? MAX_GROUP_THREADS
+                          : (uint32_t)align_up((size_t)wanted + 1, SIMD_WIDTH);
     uint32_t *size = grid->group_size;
     size[0] = least(grid->threads[0], budget);
     bool stacks_rows = size[0] % SIMD_WIDTH == 0 || size[0] < SIMD_WIDTH / 2;
@@ -37,7 +40,8 @@ void cpu_plan(const void *variant_zero, kernel_grid *grid, unsigned variants[2])
     const cpu_program *program = variant_zero;
     if (!program->knows_groups)
         redraw_groups(grid, program->pool_size);
-    if (least(grid->group_size[1], grid->threads[1]) == 1 && least(grid->group_size[2], grid->threads[2]) == 1)
+    if (least(grid->group_size[1], grid->threads[1]) == 1 &&
+        least(grid->group_size[2], grid->threads[2]) == 1)
         return;
     uint32_t full = least(grid->group_size[0], grid->threads[0]), edge = grid->threads[0] % full;
     unsigned width = least(full & -full, SIMD_WIDTH);
@@ -70,7 +74,8 @@ static void run_groups(const job *work, uint64_t first, uint64_t end, char *memo
 {
     const grid_job *j = (const grid_job *)work;
     const kernel_grid *grid = &j->command->dispatch.grid;
-    cpu_kernel *entries[] = {((cpu_program *)j->command->dispatch.programs[0])->entry, ((cpu_program *)j->command->dispatch.programs[1])->entry};
+    cpu_kernel *entries[] = {((cpu_program *)j->command->dispatch.programs[0])->entry,
+                             ((cpu_program *)j->command->dispatch.programs[1])->entry};
     cpu_group *group = (cpu_group *)memory;
     *group = (cpu_group){.grid = *grid};
     uint64_t rest = first;
@@ -81,7 +86,8 @@ static void run_groups(const job *work, uint64_t first, uint64_t end, char *memo
     unsigned control = _mm_getcsr();
     _mm_setcsr(IEEE_CONTROL);
     for (uint64_t i = first; i < end; i++) {
-        entries[group->size[0] < grid->group_size[0]](j->command->data, group, memory + SCRATCH_SLACK, memory + j->frames_offset);
+        entries[group->size[0] < grid->group_size[0]](
+            j->command->data, group, memory + SCRATCH_SLACK, memory + j->frames_offset);
         for (int axis = 0; axis < 3; axis++) {
             uint32_t next = group->position[axis] + 1;
             place_on_axis(group, axis, next < grid->groups[axis] ? next : 0);
@@ -99,7 +105,8 @@ static void run_while_brief(job *work, char *memory, uint64_t started)
         uint64_t end = work->end - work->first < count ? work->end : work->first + count;
         work->run(work, work->first, end, memory);
         work->first = end;
-        if (end < work->end && nanoseconds_now() - started > 2 * (uint64_t)WORTH_SHARING_NANOSECONDS)
+        if (end < work->end &&
+            nanoseconds_now() - started > 2 * (uint64_t)WORTH_SHARING_NANOSECONDS)
             return;
     }
 }
@@ -108,11 +115,19 @@ wz_status cpu_dispatch(pool *p, const command *dispatch, scratch *own)
 {
     const kernel_grid *grid = &dispatch->dispatch.grid;
     cpu_program *program = dispatch->dispatch.programs[0], *edge = dispatch->dispatch.programs[1];
-    size_t frames = program->has_barriers ? groups_for(grid->group_size[0] * grid->group_size[1] * grid->group_size[2], SIMD_WIDTH) : 1;
-    size_t frames_offset = SCRATCH_SLACK + align_up(program->threadgroup_size, 64) + align_up(dispatch->dispatch.threadgroup_size, 64) + SCRATCH_SLACK;
-    size_t frame_size = program->frame_size > edge->frame_size ? program->frame_size : edge->frame_size;
+    size_t frames =
+        program->has_barriers
+            ? groups_for(grid->group_size[0] * grid->group_size[1] * grid->group_size[2],
+                         SIMD_WIDTH)
+            : 1;
+    size_t frames_offset = SCRATCH_SLACK + align_up(program->threadgroup_size, 64) +
+                           align_up(dispatch->dispatch.threadgroup_size, 64) + SCRATCH_SLACK;
+    size_t frame_size =
+        program->frame_size > edge->frame_size ? program->frame_size : edge->frame_size;
     uint64_t groups = (uint64_t)grid->groups[0] * grid->groups[1] * grid->groups[2];
-    grid_job work = {{run_groups, 0, groups, frames_offset + frames * frame_size + SCRATCH_SLACK}, dispatch, frames_offset};
+    grid_job work = {{run_groups, 0, groups, frames_offset + frames * frame_size + SCRATCH_SLACK},
+                     dispatch,
+                     frames_offset};
     TRY(scratch_reserve(own, work.job.scratch_size));
     if (work.job.end == 1 || pool_size(p) == 1) {
         run_groups(&work.job, 0, work.job.end, own->memory);
@@ -120,12 +135,14 @@ wz_status cpu_dispatch(pool *p, const command *dispatch, scratch *own)
     }
 
     float threads = (float)grid->threads[0] * (float)grid->threads[1] * (float)grid->threads[2];
-    float expected = threads * atomic_load_explicit(&program->nanoseconds_per_thread, memory_order_relaxed);
+    float expected =
+        threads * atomic_load_explicit(&program->nanoseconds_per_thread, memory_order_relaxed);
     uint64_t started = nanoseconds_now();
-    if (expected > 0 && expected < WORTH_SHARING_NANOSECONDS)
+    if (expected > 0 && expected < (float)WORTH_SHARING_NANOSECONDS)
         run_while_brief(&work.job, own->memory, started);
     if (work.job.first < work.job.end)
         TRY(pool_run(p, &work.job, own));
-    atomic_store_explicit(&program->nanoseconds_per_thread, (float)(nanoseconds_now() - started) / threads, memory_order_relaxed);
+    atomic_store_explicit(&program->nanoseconds_per_thread,
+                          (float)(nanoseconds_now() - started) / threads, memory_order_relaxed);
     return WZ_OK;
 }

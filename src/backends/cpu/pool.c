@@ -31,8 +31,8 @@ struct pool {
     const job *job;
     uint64_t piece;
 
-    // Odd while a job is open. A worker counts itself inside before it looks at the job, so that the
-    // job's owner waits only for those that came in time.
+    // Odd while a job is open. A worker counts itself inside before it looks at the job, so that
+    // the job's owner waits only for those that came in time.
     _Alignas(CACHE_LINE) atomic_uint_fast64_t generation;
     _Alignas(CACHE_LINE) atomic_uint inside;
     atomic_uint sleepers;
@@ -55,7 +55,8 @@ wz_status scratch_reserve(scratch *s, size_t size)
     size = align_up(size, 64 << 10);
     char *memory = aligned_alloc(CACHE_LINE, size);
     if (!memory)
-        return fail(WZ_ERROR_MEMORY, "the host has no %zu bytes for a threadgroup's variables", size);
+        return fail(WZ_ERROR_MEMORY, "the host has no %zu bytes for a threadgroup's variables",
+                    size);
     free(s->memory);
     *s = (scratch){memset(memory, 0, size), size};
     return WZ_OK;
@@ -87,7 +88,8 @@ static void work(pool *p, size_t own, char *memory)
         while (atomic_load_explicit(&m->next, memory_order_relaxed) < m->end) {
             uint64_t first = atomic_fetch_add_explicit(&m->next, p->piece, memory_order_relaxed);
             if (first < m->end)
-                p->job->run(p->job, first, m->end - first < p->piece ? m->end : first + p->piece, memory);
+                p->job->run(p->job, first, m->end - first < p->piece ? m->end : first + p->piece,
+                            memory);
         }
     }
 }

@@ -20,12 +20,14 @@ static bool add_to_word(const cpu_program *program, const json_t *offset, uintpt
 
 static wz_status relocate(cpu_program *program, const json_t *facts)
 {
-    const json_t *fixups = json_object_get(facts, "fixups"), *imports = json_object_get(facts, "imports");
+    const json_t *fixups = json_object_get(facts, "fixups"),
+                 *imports = json_object_get(facts, "imports");
     bool fits = json_size(facts, "entry") < program->image_size;
     for (size_t i = 0; i < json_array_size(fixups); i++)
         fits &= add_to_word(program, json_array_get(fixups, i), (uintptr_t)program->image);
 #define IMPORT(function)                                                                           \
-    fits &= !json_object_get(imports, #function) || add_to_word(program, json_object_get(imports, #function), (uintptr_t)(function));
+    fits &= !json_object_get(imports, #function) ||                                                \
+            add_to_word(program, json_object_get(imports, #function), (uintptr_t)(function));
     CPU_IMPORTS(IMPORT)
     if (!fits)
         return fail(WZ_ERROR_COMPILE, "its code is malformed");
@@ -38,7 +40,9 @@ static wz_status relocate(cpu_program *program, const json_t *facts)
 wz_status cpu_load(void *device, const json_t *facts, bytes code, void **result)
 {
     cpu_program *program = malloc(sizeof *program);
-    void *image = program ? mmap(NULL, code.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : MAP_FAILED;
+    void *image =
+        program ? mmap(NULL, code.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                : MAP_FAILED;
     if (image == MAP_FAILED) {
         free(program);
         return out_of_memory();

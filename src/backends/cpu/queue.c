@@ -74,7 +74,10 @@ wz_status cpu_create_queue(void *device, void **queue)
     cpu_queue *q = malloc(sizeof *q);
     if (!q)
         return out_of_memory();
-    *q = (cpu_queue){.pool = device, .lock = PTHREAD_MUTEX_INITIALIZER, .progress = PTHREAD_COND_INITIALIZER, .work_waiting = PTHREAD_COND_INITIALIZER};
+    *q = (cpu_queue){.pool = device,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .progress = PTHREAD_COND_INITIALIZER,
+                     .work_waiting = PTHREAD_COND_INITIALIZER};
     *queue = q;
     return WZ_OK;
 }

@@ -26,12 +26,16 @@ static int capability_of(CUdevice device)
 static void describe(CUdevice device, device_description *d)
 {
     const char *chosen = getenv("WOOTZ_TARGET");
-    int capability = capability_of(device), version = 0, shared = attribute(device, DRIVER_MOST_SHARED_MEMORY);
+    int capability = capability_of(device), version = 0,
+        shared = attribute(device, DRIVER_MOST_SHARED_MEMORY);
     size_t memory = 0;
     cuda.device_memory(&memory, device);
     cuda.version(&version);
-    *d = (device_description){.memory = memory, .compute_units = (uint32_t)attribute(device, DRIVER_MULTIPROCESSORS),
-                              .threadgroup_memory = shared > MOST_SLACK ? (size_t)(shared - MOST_SLACK) / 1024 * 1024 : 0};
+    *d = (device_description){.memory = memory,
+                              .compute_units = (uint32_t)attribute(device, DRIVER_MULTIPROCESSORS),
+                              .threadgroup_memory =
+                                  shared > MOST_SLACK ? (size_t)(shared - MOST_SLACK) / 1024 * 1024
+                                                      : 0};
     cuda.device_name(d->model, sizeof d->model, device);
     snprintf(d->identity, sizeof d->identity, "sm_%d driver %d", capability, version);
     for (size_t i = 0; i < COUNT_OF(targets) && targets[i] <= capability; i++) {
@@ -48,7 +52,8 @@ static size_t usable_devices(CUdevice devices[MOST_DEVICES])
     size_t count = 0;
     cuda.device_count(&total);
     for (int i = 0; i < total && count < MOST_DEVICES; i++)
-        count += !cuda.device_get(&devices[count], i) && capability_of(devices[count]) >= targets[0];
+        count +=
+            !cuda.device_get(&devices[count], i) && capability_of(devices[count]) >= targets[0];
     return count;
 }
 
@@ -75,7 +80,9 @@ static wz_status open_device(unsigned ordinal, const device_description *descrip
         return out_of_memory();
     device->shared_memory = attribute(devices[ordinal], DRIVER_MOST_SHARED_MEMORY);
     CUresult outcome = cuda.context_retain(&device->context, devices[ordinal]);
-    outcome = outcome ? outcome : IN_CONTEXT(device, cuda.stream_create(&device->transfers, DRIVER_STREAM_NON_BLOCKING));
+    outcome = outcome ? outcome
+                      : IN_CONTEXT(device, cuda.stream_create(&device->transfers,
+                                                              DRIVER_STREAM_NON_BLOCKING));
     if (outcome)
         free(device);
     else
@@ -113,13 +120,18 @@ static void free_memory(void *device, uint64_t address, size_t size)
 static wz_status read_memory(void *opened, void *to, uint64_t from, size_t size)
 {
     const cuda_device *device = opened;
-    return cuda_status(IN_CONTEXT(device, finish_transfer(device, cuda.download(to, from, size, device->transfers))), "reading a buffer");
+    return cuda_status(
+        IN_CONTEXT(device,
+                   finish_transfer(device, cuda.download(to, from, size, device->transfers))),
+        "reading a buffer");
 }
 
 static wz_status write_memory(void *opened, uint64_t to, const void *from, size_t size)
 {
     const cuda_device *device = opened;
-    return cuda_status(IN_CONTEXT(device, finish_transfer(device, cuda.upload(to, from, size, device->transfers))), "writing a buffer");
+    return cuda_status(
+        IN_CONTEXT(device, finish_transfer(device, cuda.upload(to, from, size, device->transfers))),
+        "writing a buffer");
 }
 
 const backend cuda_backend = {

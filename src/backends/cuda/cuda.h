@@ -14,7 +14,7 @@ typedef struct cuda_device {
 typedef struct cuda_program {
     CUmodule module;
     CUfunction function;
-    uint32_t max_threads; // that its registers allow
+    uint32_t max_threads;   // that its registers allow
     uint32_t dynamic_start; // shared memory that it needs ahead of the dispatch's own
     uint32_t clipped_axes;  // on which its threads past the edge return
 } cuda_program;

@@ -10,7 +10,8 @@ wz_status cuda_status(CUresult result, const char *doing)
         return WZ_OK;
     const char *text = NULL;
     cuda.error_text(result, &text);
-    return fail(result == DRIVER_OUT_OF_MEMORY ? WZ_ERROR_MEMORY : WZ_ERROR_DEVICE, "%s: %s (CUDA error %u)", doing, text ? text : "unknown error", result);
+    return fail(result == DRIVER_OUT_OF_MEMORY ? WZ_ERROR_MEMORY : WZ_ERROR_DEVICE,
+                "%s: %s (CUDA error %u)", doing, text ? text : "unknown error", result);
 }
 
 wz_status cuda_open_driver(void)

@@ -40,7 +40,9 @@
     X(upload, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream))                 \
     X(download, cuMemcpyDtoHAsync_v2, (void *, CUdeviceptr, size_t, CUstream))                     \
     X(link_create, cuLinkCreate_v2, (unsigned, CUjit_option *, void **, CUlinkState *))            \
-    X(link_add, cuLinkAddData_v2, (CUlinkState, CUjitInputType, void *, size_t, const char *, unsigned, CUjit_option *, void **)) \
+    X(link_add, cuLinkAddData_v2,                                                                  \
+      (CUlinkState, CUjitInputType, void *, size_t, const char *, unsigned, CUjit_option *,        \
+       void **))                                                                                   \
     X(link_complete, cuLinkComplete, (CUlinkState, void **, size_t *))                             \
     X(link_destroy, cuLinkDestroy, (CUlinkState))                                                  \
     X(module_load, cuModuleLoadData, (CUmodule *, const void *))                                   \
@@ -48,7 +50,9 @@
     X(module_function, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                \
     X(function_get, cuFuncGetAttribute, (int *, CUfunction_attribute, CUfunction))                 \
     X(function_set, cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int))                   \
-    X(launch, cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **)) \
+    X(launch, cuLaunchKernel,                                                                      \
+      (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, \
+       void **, void **))                                                                          \
     X(stream_create, cuStreamCreate, (CUstream *, unsigned))                                       \
     X(stream_wait, cuStreamSynchronize, (CUstream))                                                \
     X(stream_follow, cuStreamWaitEvent, (CUstream, CUevent, unsigned))                             \
@@ -72,7 +76,6 @@ typedef struct CUlinkState_st *CUlinkState;
 #define DECLARE_CONSTANT(name, original, value) DRIVER_##name = (value),
 enum { CUDA_CONSTANTS(DECLARE_CONSTANT) };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define DECLARE_FUNCTION(field, symbol, parameters) CUresult(*field) parameters;
 extern struct cuda_driver {
     CUDA_FUNCTIONS(DECLARE_FUNCTION)

@@ -1,4 +1,5 @@
-// Fits Metal's grids to CUDA's, which are smaller and have no partial blocks, by launching in pieces.
+// Fits Metal's grids to CUDA's, which are smaller and have no partial blocks, by launching in
+// pieces.
 #include "backends/cuda/cuda.h"
 
 static const uint32_t most_blocks[3] = {INT32_MAX, 65535, 65535};
@@ -23,7 +24,8 @@ void cuda_plan(const void *program, kernel_grid *grid, unsigned variants[2])
 static uint32_t cut_piece(cuda_launch *header, int axis, bool is_clipped)
 {
     const kernel_grid *grid = &header->grid;
-    uint32_t size = grid->group_size[axis], whole = is_clipped ? grid->groups[axis] : grid->threads[axis] / size;
+    uint32_t size = grid->group_size[axis],
+             whole = is_clipped ? grid->groups[axis] : grid->threads[axis] / size;
     uint32_t left = whole - header->first[axis];
     header->block[axis] = left ? size : grid->threads[axis] % size;
     return !left ? 1 : left < most_blocks[axis] ? left : most_blocks[axis];
@@ -38,9 +40,13 @@ CUresult cuda_launch_grid(const command *dispatch, CUstream stream)
         uint32_t blocks[3];
         for (int axis = 0; axis < 3; axis++)
             blocks[axis] = cut_piece(header, axis, program->clipped_axes >> axis & 1);
-        const uint32_t flat[3] = {product(header->block), 1, 1}, *threads = header->grid.group_size[2] > MOST_THREADS_IN_Z ? flat : header->block;
-        CUresult result = cuda.launch(program->function, blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2],
-                                      program->dynamic_start + dispatch->dispatch.threadgroup_size, stream, (void *[]){header}, NULL);
+        const uint32_t flat[3] = {product(header->block), 1, 1},
+                       *threads =
+                           header->grid.group_size[2] > MOST_THREADS_IN_Z ? flat : header->block;
+        CUresult result =
+            cuda.launch(program->function, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
+                        threads[2], program->dynamic_start + dispatch->dispatch.threadgroup_size,
+                        stream, (void *[]){header}, NULL);
         int axis = 0;
         while (axis < 3 && (header->first[axis] += blocks[axis]) == header->grid.groups[axis])
             header->first[axis++] = 0;

@@ -9,12 +9,13 @@ enum { LOG_SIZE = 2048 };
 static CUresult link_ptx(bytes ptx, char *log, bytes *binary)
 {
     CUjit_option options[] = {DRIVER_JIT_ERROR_LOG, DRIVER_JIT_ERROR_LOG_SIZE};
-    void *values[] = {log, (void *)(uintptr_t)LOG_SIZE}, *image; // NOLINT(performance-no-int-to-ptr)
+    void *values[] = {log, (void *)(uintptr_t)LOG_SIZE}, *image;
     CUlinkState state;
     CUresult result = cuda.link_create(COUNT_OF(options), options, values, &state);
     if (result)
         return result;
-    result = cuda.link_add(state, DRIVER_JIT_INPUT_PTX, ptx.data, ptx.size + 1, "kernel", 0, NULL, NULL);
+    result =
+        cuda.link_add(state, DRIVER_JIT_INPUT_PTX, ptx.data, ptx.size + 1, "kernel", 0, NULL, NULL);
     result = result ? result : cuda.link_complete(state, &image, &binary->size);
     if (!result && (binary->data = malloc(binary->size)))
         memcpy(binary->data, image, binary->size);
@@ -25,7 +26,8 @@ static CUresult link_ptx(bytes ptx, char *log, bytes *binary)
 wz_status cuda_assemble(void *device, bytes ptx, bytes *binary)
 {
     char log[LOG_SIZE] = "";
-    wz_status status = cuda_status(IN_CONTEXT(device, link_ptx(ptx, log, binary)), "the driver cannot assemble it");
+    wz_status status = cuda_status(IN_CONTEXT(device, link_ptx(ptx, log, binary)),
+                                   "the driver cannot assemble it");
     if (status)
         return fail(*log ? WZ_ERROR_COMPILE : status, "%s\n%s", wz_last_error(), log);
     return binary->data ? WZ_OK : out_of_memory();
@@ -38,10 +40,15 @@ static CUresult load_module(const cuda_device *device, bytes binary, cuda_progra
         return result;
     int threads = 0, static_shared = 0;
     result = cuda.module_function(&program->function, program->module, KERNEL_SYMBOL);
-    result = result ? result : cuda.function_get(&threads, DRIVER_FUNCTION_THREADS, program->function);
-    result = result ? result : cuda.function_get(&static_shared, DRIVER_FUNCTION_STATIC_SHARED, program->function);
+    result =
+        result ? result : cuda.function_get(&threads, DRIVER_FUNCTION_THREADS, program->function);
+    result = result ? result
+                    : cuda.function_get(&static_shared, DRIVER_FUNCTION_STATIC_SHARED,
+                                        program->function);
     // Past 48 KiB a function has to ask. Asking costs no occupancy.
-    result = result ? result : cuda.function_set(program->function, DRIVER_FUNCTION_DYNAMIC_SHARED, device->shared_memory - static_shared);
+    result = result ? result
+                    : cuda.function_set(program->function, DRIVER_FUNCTION_DYNAMIC_SHARED,
+                                        device->shared_memory - static_shared);
     if (result)
         cuda.module_unload(program->module);
     program->max_threads = (uint32_t)threads;

@@ -16,7 +16,8 @@ wz_status cuda_create_queue(void *device, void **queue)
     if (!q)
         return out_of_memory();
     q->device = device;
-    CUresult result = IN_CONTEXT(device, cuda.stream_create(&q->stream, DRIVER_STREAM_NON_BLOCKING));
+    CUresult result =
+        IN_CONTEXT(device, cuda.stream_create(&q->stream, DRIVER_STREAM_NON_BLOCKING));
     if (result)
         free(q);
     else
@@ -37,7 +38,8 @@ static CUresult issue(const cuda_queue *q, const command *c)
     case WAIT_COMMAND:
         // An event is used again only after its batch is complete.
         if (other->submitted - c->wait.serial < BATCHES_IN_FLIGHT)
-            return cuda.stream_follow(q->stream, other->events[c->wait.serial % BATCHES_IN_FLIGHT], 0);
+            return cuda.stream_follow(q->stream, other->events[c->wait.serial % BATCHES_IN_FLIGHT],
+                                      0);
     }
     return 0;
 }
@@ -61,7 +63,9 @@ wz_status cuda_submit(void *queue, uint64_t serial, const command *first, bool w
 wz_status cuda_wait(void *queue, uint64_t serial)
 {
     const cuda_queue *q = queue;
-    return cuda_status(IN_CONTEXT(q->device, cuda.event_wait(q->events[serial % BATCHES_IN_FLIGHT])), "queued work failed");
+    return cuda_status(
+        IN_CONTEXT(q->device, cuda.event_wait(q->events[serial % BATCHES_IN_FLIGHT])),
+        "queued work failed");
 }
 
 bool cuda_is_complete(void *queue, uint64_t serial)

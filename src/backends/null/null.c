@@ -8,8 +8,11 @@ static char handle;
 
 static size_t enumerate(device_description descriptions[MOST_DEVICES])
 {
-    descriptions[0] = (device_description){.model = "validates every call and executes nothing", .target = "null",
-                                           .memory = (uint64_t)1 << 40, .compute_units = 1, .threadgroup_memory = 32 << 10};
+    descriptions[0] = (device_description){.model = "validates every call and executes nothing",
+                                           .target = "null",
+                                           .memory = (uint64_t)1 << 40,
+                                           .compute_units = 1,
+                                           .threadgroup_memory = 32 << 10};
     return 1;
 }
 

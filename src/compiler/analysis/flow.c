@@ -3,7 +3,8 @@
 static node *add_node(flow *f, LLVMBasicBlockRef block)
 {
     node *n = NEW(node, 1);
-    *n = (node){.block = block, .successor_count = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block))};
+    *n = (node){.block = block,
+                .successor_count = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block))};
     if (n->successor_count > 2)
         refuse_at(LLVMGetBasicBlockTerminator(block), "this kind of branch is not supported");
     map_set(&f->by_block, block, n);
@@ -48,13 +49,15 @@ static void find_dominators(flow *f)
         FOR_LIST (node *, other, n->predecessors) {
             if (other->index >= i) {
                 if (n->latch || other->successor_count != 1)
-                    refuse_at(LLVMGetFirstInstruction(n->block), "internal error: a loop is not in canonical form");
+                    refuse_at(LLVMGetFirstInstruction(n->block),
+                              "internal error: a loop is not in canonical form");
                 n->latch = other;
                 continue;
             }
             node *common = n->dominator ? n->dominator : other;
             while (common != other)
-                common->index > other->index ? (common = common->dominator) : (other = other->dominator);
+                common->index > other->index ? (common = common->dominator)
+                                             : (other = other->dominator);
             n->dominator = common;
         }
     }
@@ -76,7 +79,8 @@ static void find_loops(flow *f)
             if (n == header)
                 continue;
             if (n->index < i)
-                refuse_at(LLVMGetFirstInstruction(header->block), "internal error: a loop has two entries");
+                refuse_at(LLVMGetFirstInstruction(header->block),
+                          "internal error: a loop has two entries");
             *(n->loop ? &n->outer : &n->loop) = header;
             FOR_LIST (node *, previous, n->predecessors)
                 list_add(&work, previous);

@@ -26,10 +26,10 @@ typedef struct node {
     struct node *outer; // of a header: the header of the loop around its own
     struct node *latch; // of a header
 
-    bool divergent;  // lanes may disagree at its branch
-    bool joins;      // lanes may arrive by different edges, or in different rounds of a loop
+    bool divergent;   // lanes may disagree at its branch
+    bool joins;       // lanes may arrive by different edges, or in different rounds of a loop
     bool may_be_idle; // it may be reached with no lane waiting there
-    bitset waiting;  // the blocks at which other lanes may wait while it runs
+    bitset waiting;   // the blocks at which other lanes may wait while it runs
 } node;
 
 typedef struct flow {

@@ -28,7 +28,8 @@ bool is_atomic(LLVMValueRef access)
 
 size_t claimed_alignment(LLVMValueRef call, unsigned argument)
 {
-    LLVMAttributeRef claim = LLVMGetCallSiteEnumAttribute(call, argument + 1, LLVMGetEnumAttributeKindForName("align", 5));
+    LLVMAttributeRef claim = LLVMGetCallSiteEnumAttribute(
+        call, argument + 1, LLVMGetEnumAttributeKindForName("align", 5));
     return claim ? LLVMGetEnumAttributeValue(claim) : 1;
 }
 
@@ -40,7 +41,8 @@ static bool find_root(LLVMValueRef pointer, map *seen, LLVMValueRef *root)
         if (map_get(seen, pointer))
             return true;
         map_set(seen, pointer, pointer);
-        for (unsigned i = LLVMIsASelectInst(pointer) != NULL; i < (unsigned)LLVMGetNumOperands(pointer); i++)
+        for (unsigned i = LLVMIsASelectInst(pointer) != NULL;
+             i < (unsigned)LLVMGetNumOperands(pointer); i++)
             if (!find_root(operand(pointer, i), seen, root))
                 return false;
         return true;
@@ -109,7 +111,8 @@ gep_step *gep_steps(const unit *u, LLVMValueRef gep, unsigned *count)
         LLVMValueRef index = operand(gep, i + 1);
         if (i > 0 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
             unsigned field = (unsigned)LLVMConstIntGetZExtValue(index);
-            steps[i].constant = (int64_t)LLVMOffsetOfElement(LLVMGetModuleDataLayout(u->module), type, field);
+            steps[i].constant =
+                (int64_t)LLVMOffsetOfElement(LLVMGetModuleDataLayout(u->module), type, field);
             type = LLVMStructGetTypeAtIndex(type, field);
             continue;
         }

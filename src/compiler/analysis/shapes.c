@@ -36,7 +36,9 @@ shape shape_of(const shapes *all, LLVMValueRef value)
         return known ? *known : (shape){0};
     }
     int64_t number;
-    unsigned zero_bits = !small_constant(value, &number) ? 0 : number ? (unsigned)__builtin_ctzll((uint64_t)number) : 32;
+    unsigned zero_bits = !small_constant(value, &number) ? 0
+                         : number ? (unsigned)__builtin_ctzll((uint64_t)number)
+                                  : 32;
     return (shape){.kind = UNIFORM_SHAPE, .zero_bits = zero_bits};
 }
 
@@ -47,13 +49,15 @@ static shape either(shape a, shape b)
         return a.kind == UNKNOWN_SHAPE ? b : a;
     if (a.kind == VARYING_SHAPE || b.kind == VARYING_SHAPE || a.stride != b.stride)
         return varying;
-    return (shape){a.kind > b.kind ? a.kind : b.kind, a.stride, least(a.zero_bits, b.zero_bits), a.assumed || b.assumed};
+    return (shape){a.kind > b.kind ? a.kind : b.kind, a.stride, least(a.zero_bits, b.zero_bits),
+                   a.assumed || b.assumed};
 }
 
 static shape scaled(shape s, int64_t factor)
 {
     s.stride *= factor;
-    s.zero_bits = factor ? least(s.zero_bits + (unsigned)__builtin_ctzll((uint64_t)factor), 32) : 32;
+    s.zero_bits =
+        factor ? least(s.zero_bits + (unsigned)__builtin_ctzll((uint64_t)factor), 32) : 32;
     return s;
 }
 
@@ -90,8 +94,10 @@ bool extension_may_wrap(const shapes *all, LLVMValueRef narrow)
 static shape of_arithmetic(const shapes *all, LLVMValueRef instruction)
 {
     LLVMOpcode opcode = opcode_of(instruction);
-    bool swapped = (opcode == LLVMMul || opcode == LLVMAnd) && LLVMIsAConstantInt(operand(instruction, 0));
-    shape a = shape_of(all, operand(instruction, swapped)), b = shape_of(all, operand(instruction, !swapped));
+    bool swapped =
+        (opcode == LLVMMul || opcode == LLVMAnd) && LLVMIsAConstantInt(operand(instruction, 0));
+    shape a = shape_of(all, operand(instruction, swapped)),
+          b = shape_of(all, operand(instruction, !swapped));
     if (opcode == LLVMAdd || opcode == LLVMSub)
         return sum(a, scaled(b, opcode == LLVMAdd ? 1 : -1));
     int64_t n;
@@ -101,7 +107,10 @@ static shape of_arithmetic(const shapes *all, LLVMValueRef instruction)
         return scaled(a, opcode == LLVMMul ? n : (int64_t)1 << n);
 
     // The rest split a number at one bit. A signed one would have to be known not to be negative.
-    int64_t power = opcode == LLVMAnd ? n + 1 : (opcode == LLVMLShr || opcode == LLVMAShr) && n >= 0 && n < 24 ? (int64_t)1 << n : n;
+    int64_t power = opcode == LLVMAnd ? n + 1
+                    : (opcode == LLVMLShr || opcode == LLVMAShr) && n >= 0 && n < 24
+                        ? (int64_t)1 << n
+                        : n;
     if (opcode == LLVMShl || power <= 0 || (power & (power - 1)))
         return of_operands(all, instruction);
     unsigned bit = (unsigned)__builtin_ctzll((uint64_t)power);
@@ -116,7 +125,8 @@ static shape of_address(const shapes *all, LLVMValueRef gep)
     unsigned count;
     gep_step *steps = gep_steps(all->unit, gep, &count);
     for (unsigned i = 0; i < count; i++) {
-        shape index = steps[i].index ? shape_of(all, steps[i].index) : (shape){.kind = UNIFORM_SHAPE};
+        shape index =
+            steps[i].index ? shape_of(all, steps[i].index) : (shape){.kind = UNIFORM_SHAPE};
         if (index.stride && (bits_of(steps[i].index) != 64 || steps[i].scale >= LARGEST_STRIDE))
             return varying;
         result = sum(result, scaled(index, steps[i].scale));
@@ -131,8 +141,11 @@ static shape of_call(const shapes *all, LLVMValueRef call)
     if (calls(call, LANE))
         return (shape){STRIDED_SHAPE, 1, row_bits, false};
     if (calls(call, POSITION) && constant_operand(call, 0) <= THREAD_IN_GROUP) {
-        bool is_x = constant_operand(call, 1) == 0, is_local = constant_operand(call, 0) == THREAD_IN_GROUP;
-        return all->rows_follow_x ? (shape){STRIDED_SHAPE, is_x, is_x && is_local ? row_bits : 0, false} : varying;
+        bool is_x = constant_operand(call, 1) == 0,
+             is_local = constant_operand(call, 0) == THREAD_IN_GROUP;
+        return all->rows_follow_x
+                   ? (shape){STRIDED_SHAPE, is_x, is_x && is_local ? row_bits : 0, false}
+                   : varying;
     }
     if (calls(call, BALLOT) || calls(call, REDUCE) || calls(call, UNIFORM))
         return (shape){.kind = UNIFORM_SHAPE};
@@ -155,7 +168,8 @@ static shape of_phi(const shapes *all, const node *n, LLVMValueRef phi)
 
 static shape infer(const shapes *all, const node *n, LLVMValueRef instruction)
 {
-    shape first = LLVMGetNumOperands(instruction) ? shape_of(all, operand(instruction, 0)) : varying;
+    shape first =
+        LLVMGetNumOperands(instruction) ? shape_of(all, operand(instruction, 0)) : varying;
     switch (opcode_of(instruction)) {
     case LLVMPHI:
         return of_phi(all, n, instruction);
@@ -163,23 +177,37 @@ static shape infer(const shapes *all, const node *n, LLVMValueRef instruction)
         return of_call(all, instruction);
     case LLVMGetElementPtr:
         return of_address(all, instruction);
-    case LLVMAdd: case LLVMSub: case LLVMMul: case LLVMShl: case LLVMAnd: case LLVMLShr:
-    case LLVMAShr: case LLVMUDiv: case LLVMURem:
-        return bits_of(instruction) > 1 ? of_arithmetic(all, instruction) : of_operands(all, instruction);
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMMul:
+    case LLVMShl:
+    case LLVMAnd:
+    case LLVMLShr:
+    case LLVMAShr:
+    case LLVMUDiv:
+    case LLVMURem:
+        return bits_of(instruction) > 1 ? of_arithmetic(all, instruction)
+                                        : of_operands(all, instruction);
     case LLVMZExt:
     case LLVMSExt:
         first.assumed |= extension_may_wrap(all, operand(instruction, 0));
         return first;
-    case LLVMTrunc: case LLVMFreeze: case LLVMAddrSpaceCast:
+    case LLVMTrunc:
+    case LLVMFreeze:
+    case LLVMAddrSpaceCast:
         return first;
-    case LLVMPtrToInt: case LLVMIntToPtr:
+    case LLVMPtrToInt:
+    case LLVMIntToPtr:
         return bits_of(operand(instruction, 0)) == 64 ? first : of_operands(all, instruction);
     case LLVMSelect:
         if (first.kind == VARYING_SHAPE || first.stride)
             return varying;
-        shape chosen = either(shape_of(all, operand(instruction, 1)), shape_of(all, operand(instruction, 2)));
+        shape chosen =
+            either(shape_of(all, operand(instruction, 1)), shape_of(all, operand(instruction, 2)));
         return either(chosen, (shape){first.kind, chosen.stride, 32, false});
-    case LLVMAlloca: case LLVMAtomicRMW: case LLVMAtomicCmpXchg:
+    case LLVMAlloca:
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg:
         return varying;
     default:
         return of_operands(all, instruction);
@@ -208,19 +236,22 @@ static bool has_unknown_operand(const shapes *all, LLVMValueRef instruction)
     return false;
 }
 
-// Returns whether the shape changed. `settle` gives a shape to phis of nothing but undefined values.
+// Returns whether the shape changed. `settle` gives a shape to phis of nothing but undefined
+// values.
 static bool update(shapes *all, const node *n, LLVMValueRef instruction, bool settle)
 {
     shape *known = map_get(&all->by_value, instruction);
     if (!known)
         map_set(&all->by_value, instruction, known = NEW(shape, 1));
-    if (known->kind == VARYING_SHAPE || (!LLVMIsAPHINode(instruction) && has_unknown_operand(all, instruction)))
+    if (known->kind == VARYING_SHAPE ||
+        (!LLVMIsAPHINode(instruction) && has_unknown_operand(all, instruction)))
         return false;
     shape old = *known, found = normalise(all, infer(all, n, instruction), instruction);
     *known = normalise(all, either(old, found), instruction);
     if (settle && known->kind == UNKNOWN_SHAPE)
         known->kind = UNIFORM_SHAPE;
-    return known->kind != old.kind || known->zero_bits != old.zero_bits || known->assumed != old.assumed;
+    return known->kind != old.kind || known->zero_bits != old.zero_bits ||
+           known->assumed != old.assumed;
 }
 
 static bool update_all(shapes *all, bool settle)

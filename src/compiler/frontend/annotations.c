@@ -7,10 +7,13 @@ const char *string_of(LLVMValueRef constant)
     LLVMValueRef global = root_of(constant);
     LLVMValueRef text = LLVMIsAGlobalVariable(global) ? LLVMGetInitializer(global) : NULL;
     size_t length;
-    return LLVMIsAConstantDataArray(text) && LLVMIsConstantString(text) ? LLVMGetAsString(text, &length) : "";
+    return LLVMIsAConstantDataArray(text) && LLVMIsConstantString(text)
+               ? LLVMGetAsString(text, &length)
+               : "";
 }
 
-// A call's arguments and an entry of the global table are alike: target, name, file, line, arguments.
+// A call's arguments and an entry of the global table are alike: target, name, file, line,
+// arguments.
 static void add_annotation(list *all, LLVMValueRef target, LLVMValueRef record)
 {
     const char *name = string_of(operand(record, 1));
@@ -27,7 +30,8 @@ list global_annotations(const unit *u)
 {
     list all = {0};
     LLVMValueRef table = LLVMGetNamedGlobal(u->module, "llvm.global.annotations");
-    for (unsigned i = 0; table && i < (unsigned)LLVMGetNumOperands(LLVMGetInitializer(table)); i++) {
+    for (unsigned i = 0; table && i < (unsigned)LLVMGetNumOperands(LLVMGetInitializer(table));
+         i++) {
         LLVMValueRef record = operand(LLVMGetInitializer(table), i), target = operand(record, 0);
         add_annotation(&all, LLVMIsAConstantExpr(target) ? operand(target, 0) : target, record);
     }

@@ -65,8 +65,8 @@ static void remove_graphics_function(token *qualifier)
 static void rewrite_entry(rewritten *source, token *name, token *last)
 {
     token *open = is(name + 1, "(") ? name + 1 : NULL, *outer = name->within->within->within;
-    bool keeps_arguments = IS_ANY(name, "buffer", "threadgroup", "id", "host_name", "function_constant",
-                                  "max_total_threads_per_threadgroup");
+    bool keeps_arguments = IS_ANY(name, "buffer", "threadgroup", "id", "host_name",
+                                  "function_constant", "max_total_threads_per_threadgroup");
     const char *separator = ", ";
     if (is(name, "kernel"))
         note_kernel(source, name);
@@ -81,7 +81,8 @@ static void rewrite_entry(rewritten *source, token *name, token *last)
             keeps_arguments = declare_function_constant(name);
     }
 
-    name->replacement = format("annotate(\"wz.%s\"%s", name->text, open && keeps_arguments ? "" : ")");
+    name->replacement =
+        format("annotate(\"wz.%s\"%s", name->text, open && keeps_arguments ? "" : ")");
     if (open && keeps_arguments)
         open->replacement = separator;
     else if (open)
@@ -94,8 +95,8 @@ static void rewrite_list(rewritten *source, token *open)
     bool any_metal = false;
     for (token *t = open + 2; t < close; t = skip(t))
         any_metal |= IS_ANY(t - 1, "[", ",") && t->kind == WORD && !is(t + 1, "::") &&
-                     !IS_ANY(t, "maybe_unused", "nodiscard", "fallthrough", "noreturn", "deprecated",
-                             "likely", "unlikely");
+                     !IS_ANY(t, "maybe_unused", "nodiscard", "fallthrough", "noreturn",
+                             "deprecated", "likely", "unlikely");
     if (!any_metal)
         return;
     open->replacement = " __attribute__(";
@@ -105,7 +106,8 @@ static void rewrite_list(rewritten *source, token *open)
     for (token *name = open + 2, *next; name < close; name = next + 1) {
         for (next = name; next < close && !is(next, ",");)
             next = skip(next);
-        if (name->kind != WORD || IS_ANY(name + 1, "::") || IS_ANY(name, "maybe_unused", "nodiscard", "deprecated"))
+        if (name->kind != WORD || IS_ANY(name + 1, "::") ||
+            IS_ANY(name, "maybe_unused", "nodiscard", "deprecated"))
             remove_tokens(name, next < close ? next : next - 1);
         else
             rewrite_entry(source, name, next - 1);

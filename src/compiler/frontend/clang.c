@@ -54,7 +54,8 @@ clang_result run_clang(const list *arguments, bytes input)
     for (int i = 0; i < 3; i++)
         posix_spawn_file_actions_adddup2(&actions, streams[i], i);
     pid_t child;
-    int error = posix_spawn(&child, command.items[0], &actions, NULL, (char **)command.items, environ);
+    int error =
+        posix_spawn(&child, command.items[0], &actions, NULL, (char **)command.items, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
         fail("cannot start %s: %s", (char *)command.items[0], strerror(error));

@@ -4,28 +4,47 @@
 
 // The C API reads few fields by name. These are operand numbers from DebugInfoMetadata.h.
 enum {
-    SCOPE = 1, NAME = 2, BASE_TYPE = 5, ELEMENTS = 6, TEMPLATE_PARAMETERS = 8, // of types
-    SUBPROGRAM_TYPE = 4, RETAINED_NODES = 7, SIGNATURE = 5,
-    VARIABLE_NAME = 1, VARIABLE_TYPE = 3, TEMPLATE_PARAMETER_TYPE = 1,
+    SCOPE = 1,
+    NAME = 2,
+    BASE_TYPE = 5,
+    ELEMENTS = 6,
+    TEMPLATE_PARAMETERS = 8, // of types
+    SUBPROGRAM_TYPE = 4,
+    RETAINED_NODES = 7,
+    SIGNATURE = 5,
+    VARIABLE_NAME = 1,
+    VARIABLE_TYPE = 3,
+    TEMPLATE_PARAMETER_TYPE = 1,
 };
 
 // From the DWARF standard.
 enum {
-    TAG_ARRAY = 0x01, TAG_ENUMERATION = 0x04, TAG_MEMBER = 0x0d, TAG_POINTER = 0x0f,
-    TAG_REFERENCE = 0x10, TAG_TYPEDEF = 0x16, TAG_INHERITANCE = 0x1c, TAG_BASE = 0x24,
-    TAG_CONST = 0x26, TAG_VOLATILE = 0x35, TAG_RESTRICT = 0x37, TAG_NAMESPACE = 0x39,
+    TAG_ARRAY = 0x01,
+    TAG_ENUMERATION = 0x04,
+    TAG_MEMBER = 0x0d,
+    TAG_POINTER = 0x0f,
+    TAG_REFERENCE = 0x10,
+    TAG_TYPEDEF = 0x16,
+    TAG_INHERITANCE = 0x1c,
+    TAG_BASE = 0x24,
+    TAG_CONST = 0x26,
+    TAG_VOLATILE = 0x35,
+    TAG_RESTRICT = 0x37,
+    TAG_NAMESPACE = 0x39,
 };
 
 static const struct scalar {
     const char *in_cpp, *in_metal;
     int size;
 } scalars[] = {
-    {"bool", "bool", 1},           {"char", "char", 1},         {"signed char", "char", 1},
-    {"unsigned char", "uchar", 1}, {"short", "short", 2},       {"unsigned short", "ushort", 2},
-    {"int", "int", 4},             {"unsigned int", "uint", 4}, {"long", "long", 8},
-    {"unsigned long", "ulong", 8}, {"long long", "long", 8},    {"unsigned long long", "ulong", 8},
-    {"_Float16", "half", 2},       {"__bf16", "bfloat", 2},     {"float", "float", 4},
-    {"double", "double", 8},
+    {"bool", "bool", 1},        {"char", "char", 1},
+    {"signed char", "char", 1}, {"unsigned char", "uchar", 1},
+    {"short", "short", 2},      {"unsigned short", "ushort", 2},
+    {"int", "int", 4},          {"unsigned int", "uint", 4},
+    {"long", "long", 8},        {"unsigned long", "ulong", 8},
+    {"long long", "long", 8},   {"unsigned long long", "ulong", 8},
+    {"_Float16", "half", 2},    {"__bf16", "bfloat", 2},
+    {"float", "float", 4},      {"double", "double", 8},
 };
 
 // Metadata is handled as values, the only form whose operands the C API gives.
@@ -48,8 +67,8 @@ static unsigned tag_of(LLVMValueRef node)
 
 static LLVMValueRef unqualified(LLVMValueRef type)
 {
-    for (unsigned tag; (tag = tag_of(type)) == TAG_TYPEDEF || tag == TAG_CONST || tag == TAG_VOLATILE ||
-                       tag == TAG_RESTRICT || tag == TAG_ENUMERATION;)
+    for (unsigned tag; (tag = tag_of(type)) == TAG_TYPEDEF || tag == TAG_CONST ||
+                       tag == TAG_VOLATILE || tag == TAG_RESTRICT || tag == TAG_ENUMERATION;)
         type = field(type, BASE_TYPE);
     return type;
 }
@@ -61,9 +80,11 @@ static json_int_t number(const json_t *type, const char *key)
 
 static json_t *describe(LLVMValueRef type);
 
-static json_t *make_type(const char *name, json_int_t size, json_int_t alignment, const char *scalar)
+static json_t *make_type(const char *name, json_int_t size, json_int_t alignment,
+                         const char *scalar)
 {
-    return json_pack("{s:s, s:I, s:I, s:s*}", "name", name, "size", size, "alignment", alignment, "scalar", scalar);
+    return json_pack("{s:s, s:I, s:I, s:s*}", "name", name, "size", size, "alignment", alignment,
+                     "scalar", scalar);
 }
 
 static const struct scalar *find_scalar(const char *name, size_t length)
@@ -77,27 +98,34 @@ static const struct scalar *find_scalar(const char *name, size_t length)
 // These go by a name such as `vec<float, 4>`: one that is only pointed to has nothing else.
 static json_t *describe_library_type(const char *name)
 {
-    const char *argument = strchr(name, '<'), *end = argument ? argument + strcspn(argument, ",>") : NULL;
-    const struct scalar *s = argument ? find_scalar(argument + 1, (size_t)(end - argument - 1)) : NULL;
+    const char *argument = strchr(name, '<'),
+               *end = argument ? argument + strcspn(argument, ",>") : NULL;
+    const struct scalar *s =
+        argument ? find_scalar(argument + 1, (size_t)(end - argument - 1)) : NULL;
     if (!s)
         return NULL;
     json_int_t size = s->size, first = *end == ',' ? end[2] - '0' : 1;
     if (starts_with(name, "atomic<"))
         return make_type(format("atomic_%s", s->in_metal), size, size, s->in_metal);
     if (starts_with(name, "packed_vec<"))
-        return make_type(format("packed_%s%lld", s->in_metal, first), first * size, size, s->in_metal);
+        return make_type(format("packed_%s%lld", s->in_metal, first), first * size, size,
+                         s->in_metal);
     if (starts_with(name, "vec<"))
-        return make_type(format("%s%lld", s->in_metal, first), (first + (first == 3)) * size, size, s->in_metal);
+        return make_type(format("%s%lld", s->in_metal, first), (first + (first == 3)) * size, size,
+                         s->in_metal);
     if (starts_with(name, "matrix<"))
-        return make_type(format("%s%lldx%c", s->in_metal, first, end[5]), first * (end[5] == '2' ? 2 : 4) * size, size, s->in_metal);
+        return make_type(format("%s%lldx%c", s->in_metal, first, end[5]),
+                         first * (end[5] == '2' ? 2 : 4) * size, size, s->in_metal);
     return NULL;
 }
 
 static json_t *describe_array(LLVMValueRef element_type, json_int_t size)
 {
     json_t *element = describe(element_type);
-    const char *name = format("%s[%lld]", json_text(element, "name"), number(element, "size") ? size / number(element, "size") : 0);
-    json_t *result = make_type(name, size, number(element, "alignment"), json_text(element, "scalar"));
+    const char *name = format("%s[%lld]", json_text(element, "name"),
+                              number(element, "size") ? size / number(element, "size") : 0);
+    json_t *result =
+        make_type(name, size, number(element, "alignment"), json_text(element, "scalar"));
     if (!json_text(element, "scalar"))
         json_object_set(result, "element", element);
     json_decref(element);
@@ -120,10 +148,12 @@ static void add_members(json_t *result, LLVMValueRef type, json_int_t base_offse
         json_t *described = describe(field(member, BASE_TYPE));
         // A packed struct's members may lie anywhere.
         json_int_t alignment = number(described, "alignment");
-        if (alignment > number(result, "alignment") && offset % alignment == 0 && number(result, "size") % alignment == 0)
+        if (alignment > number(result, "alignment") && offset % alignment == 0 &&
+            number(result, "size") % alignment == 0)
             json_object_set_new(result, "alignment", json_integer(alignment));
         json_array_append_new(json_object_get(result, "members"),
-                              json_pack("{s:s, s:I, s:o}", "name", text_field(member, NAME), "offset", offset, "type", described));
+                              json_pack("{s:s, s:I, s:o}", "name", text_field(member, NAME),
+                                        "offset", offset, "type", described));
     }
 }
 
@@ -138,14 +168,17 @@ static json_t *describe(LLVMValueRef declared)
     const struct scalar *s = tag_of(type) == TAG_BASE ? find_scalar(name, strlen(name)) : NULL;
     // Plain char often stands for raw bytes, and int8_t never does.
     if (s)
-        return make_type(equal(name, "signed char") ? "int8_t" : s->in_metal, size, size, s->in_metal);
+        return make_type(equal(name, "signed char") ? "int8_t" : s->in_metal, size, size,
+                         s->in_metal);
     if (tag_of(type) == TAG_POINTER || tag_of(type) == TAG_REFERENCE)
         return make_type("pointer", 8, 8, NULL);
     if (tag_of(type) == TAG_ARRAY)
         return describe_array(field(type, BASE_TYPE), size);
     LLVMValueRef scope = field(type, SCOPE), parameter = field(field(type, TEMPLATE_PARAMETERS), 0);
     if (tag_of(scope) == TAG_NAMESPACE && equal(text_field(scope, NAME), "metal")) {
-        json_t *known = starts_with(name, "array<") && parameter ? describe_array(field(parameter, TEMPLATE_PARAMETER_TYPE), size) : describe_library_type(name);
+        json_t *known = starts_with(name, "array<") && parameter
+                            ? describe_array(field(parameter, TEMPLATE_PARAMETER_TYPE), size)
+                            : describe_library_type(name);
         if (known)
             return known;
     }
@@ -174,7 +207,8 @@ static LLVMValueRef variable_of(const unit *u, LLVMValueRef global)
     for (unsigned i = 0; i < count; i++) {
         LLVMMetadataRef node = LLVMValueMetadataEntriesGetMetadata(entries, i);
         if (LLVMGetMetadataKind(node) == LLVMDIGlobalVariableExpressionMetadataKind)
-            variable = LLVMMetadataAsValue(u->context, LLVMDIGlobalVariableExpressionGetVariable(node));
+            variable =
+                LLVMMetadataAsValue(u->context, LLVMDIGlobalVariableExpressionGetVariable(node));
     }
     LLVMDisposeValueMetadataEntries(entries);
     return variable;
@@ -202,7 +236,8 @@ json_t *variable_type(const unit *u, LLVMValueRef global)
 // A function's retained variables start with its parameters, in order.
 const char *parameter_name(const unit *u, LLVMValueRef function, unsigned index)
 {
-    const char *name = text_field(field(field(subprogram_of(u, function), RETAINED_NODES), index), VARIABLE_NAME);
+    const char *name =
+        text_field(field(field(subprogram_of(u, function), RETAINED_NODES), index), VARIABLE_NAME);
     return *name ? name : format("_%u", index);
 }
 
@@ -210,6 +245,8 @@ json_t *parameter_type(const unit *u, LLVMValueRef function, unsigned index, ind
 {
     LLVMValueRef signature = field(field(subprogram_of(u, function), SUBPROGRAM_TYPE), SIGNATURE);
     LLVMValueRef declared = field(signature, index + 1), type = unqualified(declared);
-    *how = tag_of(type) == TAG_POINTER ? BY_POINTER : tag_of(type) == TAG_REFERENCE ? BY_REFERENCE : BY_VALUE;
+    *how = tag_of(type) == TAG_POINTER     ? BY_POINTER
+           : tag_of(type) == TAG_REFERENCE ? BY_REFERENCE
+                                           : BY_VALUE;
     return describe(*how == BY_VALUE ? declared : field(type, BASE_TYPE));
 }

@@ -39,7 +39,8 @@ static const char *without_echoes(char *message)
     for (char *aka = message; (aka = strstr(aka, " (aka '")); aka++) {
         const char *type = aka + strlen(" (aka ");
         size_t length = strcspn(type + 1, "'") + 2;
-        if (type[length - 1] && type[length] == ')' && length <= (size_t)(aka - message) && strncmp(aka - length, type, length) == 0)
+        if (type[length - 1] && type[length] == ')' && length <= (size_t)(aka - message) &&
+            strncmp(aka - length, type, length) == 0)
             memmove(aka--, type + length + 1, strlen(type + length));
     }
     return message;
@@ -116,7 +117,8 @@ static void print_diagnostic(FILE *out, const token *at, const char *message, bo
 {
     const char *line = original_line(at);
     size_t column = line ? column_in(line, at) : 0;
-    fprintf(out, "%s:%u%s: %s\n", at->file, at->line, column ? format(":%zu", column) : "", message);
+    fprintf(out, "%s:%u%s: %s\n", at->file, at->line, column ? format(":%zu", column) : "",
+            message);
     if (!line || !with_source || strlen(line) > 200)
         return;
     fprintf(out, "    %s\n", line);

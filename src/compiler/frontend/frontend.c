@@ -26,11 +26,12 @@ bytes compile_to_bitcode(rewritten *source)
     list arguments = {0};
     // Debug information is where reflection finds names and types. Diagnostics give places in the
     // printed text, from which the tokens lead back to the user's.
-    ADD_ARGUMENTS(&arguments, "-include-pch", resource_path("metal_stdlib.pch"), "-fno-validate-pch",
-                  "-debug-info-kind=standalone", "-dwarf-version=5", "-fdebug-compilation-dir=/",
-                  "-fno-diagnostics-use-presumed-location", "-fdiagnostics-print-source-range-info",
-                  "-fno-elide-type", "-ftemplate-backtrace-limit=0", "-ferror-limit", "0", "-disable-free", "-emit-llvm-bc",
-                  "-o", "-", "-x", "c++", "-");
+    ADD_ARGUMENTS(&arguments, "-include-pch", resource_path("metal_stdlib.pch"),
+                  "-fno-validate-pch", "-debug-info-kind=standalone", "-dwarf-version=5",
+                  "-fdebug-compilation-dir=/", "-fno-diagnostics-use-presumed-location",
+                  "-fdiagnostics-print-source-range-info", "-fno-elide-type",
+                  "-ftemplate-backtrace-limit=0", "-ferror-limit", "0", "-disable-free",
+                  "-emit-llvm-bc", "-o", "-", "-x", "c++", "-");
     for (;;) {
         print_tokens(&source->tokens, prologue(source));
         clang_result result = run_clang(&arguments, source->tokens.printed);

@@ -21,12 +21,14 @@ bool qualifies_method(token *keyword)
     token *next = keyword + 1;
     while (IS_ANY(next, "const", "volatile", "&", "&&"))
         next++;
-    return parameters_end(keyword) && IS_ANY(next, "{", ";", ":", "=", "->", "noexcept", "override");
+    return parameters_end(keyword) &&
+           IS_ANY(next, "{", ";", ":", "=", "->", "noexcept", "override");
 }
 
 static bool is_constructor(const method *m, token *class_body)
 {
-    token *close = parameters_end(m->qualifier), *name = close->partner ? close->partner - 1 : close;
+    token *close = parameters_end(m->qualifier),
+          *name = close->partner ? close->partner - 1 : close;
     if (is(name - 1, "~") || (is(name - 1, "::") && is(name - 2, name->text)))
         return true;
     for (token *t = class_body ? statement_start(class_body) : name; t < class_body; t++)
@@ -57,7 +59,8 @@ static method *read_member(token *first, token *class_body)
     }
     // Objects in the constant space are const.
     if (m->qualifier) {
-        bool adds_const = is(m->qualifier, "constant") && !is_const && !is_constructor(m, class_body);
+        bool adds_const =
+            is(m->qualifier, "constant") && !is_const && !is_constructor(m, class_body);
         m->qualifier->replacement = adds_const ? "const" : "";
         is_const |= adds_const;
     }
@@ -75,12 +78,14 @@ static bool is_for_thread(const method *m)
 // The twin for `thread` is kept where there is one, as its types fit every space.
 static method *merge(method *earlier, method *later)
 {
-    method *kept = is_for_thread(later) ? later : earlier, *dropped = kept == later ? earlier : later;
+    method *kept = is_for_thread(later) ? later : earlier,
+           *dropped = kept == later ? earlier : later;
     remove_tokens(dropped->first, dropped->last);
     if (!equal(kept->body, dropped->body) && dropped->qualifier) {
         token *at = kept->qualifier ? kept->qualifier : dropped->qualifier;
         if (!kept->qualifier)
-            refuse(at, "overloads of a method for different address spaces must have the same body");
+            refuse(at,
+                   "overloads of a method for different address spaces must have the same body");
         at->after = " __attribute__((unavailable(\"its overloads for different address spaces "
                     "have different bodies\")))";
     }

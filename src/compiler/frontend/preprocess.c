@@ -17,13 +17,21 @@
 
 // Their contents are precompiled, so the preprocessor finds them empty.
 static const char *const standard_headers[] = {
-    "metal_array",      "metal_atomic",    "metal_common",    "metal_compute",
-    "metal_config",     "metal_geometric", "metal_graphics",  "metal_integer",
-    "metal_limits",     "metal_math",      "metal_matrix",    "metal_numeric",
-    "metal_pack",       "metal_packed_vector", "metal_quadgroup", "metal_relational",
-    "metal_simdgroup",  "metal_simdgroup_matrix", "metal_stdlib", "metal_texture",
-    "metal_type_traits", "metal_types",    "metal_utility",   "metal_assert", "metal_uniform",
-    "metal_visible_function_table", "stdbool.h", "stddef.h",  "stdint.h",
+    "metal_array",       "metal_atomic",
+    "metal_common",      "metal_compute",
+    "metal_config",      "metal_geometric",
+    "metal_graphics",    "metal_integer",
+    "metal_limits",      "metal_math",
+    "metal_matrix",      "metal_numeric",
+    "metal_pack",        "metal_packed_vector",
+    "metal_quadgroup",   "metal_relational",
+    "metal_simdgroup",   "metal_simdgroup_matrix",
+    "metal_stdlib",      "metal_texture",
+    "metal_type_traits", "metal_types",
+    "metal_utility",     "metal_assert",
+    "metal_uniform",     "metal_visible_function_table",
+    "stdbool.h",         "stddef.h",
+    "stdint.h",
 };
 
 typedef struct scan {
@@ -36,15 +44,16 @@ typedef struct scan {
 
 static void add_virtual_file(json_t *files, const char *folder, const char *name, const char *path)
 {
-    json_t *file = json_pack("{s:s, s:s, s:s}", "type", "file", "name", format("%s%s", folder, name),
-                             "external-contents", path);
+    json_t *file = json_pack("{s:s, s:s, s:s}", "type", "file", "name",
+                             format("%s%s", folder, name), "external-contents", path);
     if (json_array_append_new(files, file))
         fail("the name \"%s\" is not UTF-8", name);
 }
 
 static const char *overlay_file(json_t *files)
 {
-    json_t *overlay = json_pack("{s:i, s:b, s:o}", "version", 0, "use-external-names", false, "roots", files);
+    json_t *overlay =
+        json_pack("{s:i, s:b, s:o}", "version", 0, "use-external-names", false, "roots", files);
     char *text = json_dumps(overlay, 0);
     if (!text)
         fail("the compiler ran out of memory");
@@ -71,9 +80,10 @@ static bool depend_on(scan *s, const char *path)
     bool readable = bytes_read_file(path, &contents);
     dependency_record(s->dependencies->file, path, readable ? &contents : NULL);
     // What changed while clang ran may not be what it read, and __has_include leaves no trace.
-    if (readable && (stat(path, &status) || memmem(contents.data, contents.size, "__has_include", 13) ||
-                     status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec >
-                         s->started.tv_sec * 1000000000 + s->started.tv_nsec))
+    if (readable &&
+        (stat(path, &status) || memmem(contents.data, contents.size, "__has_include", 13) ||
+         status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec >
+             s->started.tv_sec * 1000000000 + s->started.tv_nsec))
         s->cacheable = false;
     free(contents.data);
     return exists;
@@ -114,7 +124,8 @@ static bytes scan_output(scan *s, bytes output)
         if (starts_with(line, "#include") || starts_with(line, "#import")) {
             depend_on_search(s, file, line);
         } else {
-            if (parse_line_marker(line, &file, &number) && memmem(line, length, "\" 1", 3) && *file != '<')
+            if (parse_line_marker(line, &file, &number) && memmem(line, length, "\" 1", 3) &&
+                *file != '<')
                 depend_on(s, file);
             fwrite(line, 1, length, text->file);
         }
@@ -149,7 +160,8 @@ preprocessed preprocess(bytes options)
         if (*at == 'S')
             main_file = format(MEMORY_FOLDER "%s", value);
         if (*at == 'T')
-            add_virtual_file(files, MEMORY_FOLDER, name, memory_file((bytes){value, strlen(value)}));
+            add_virtual_file(files, MEMORY_FOLDER, name,
+                             memory_file((bytes){value, strlen(value)}));
     }
     if (!main_file || chdir(s.directory))
         fail("cannot enter %s: %m", s.directory);

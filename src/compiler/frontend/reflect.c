@@ -21,7 +21,8 @@ list find_kernels(const unit *u)
             LLVMGetLinkage(a->target) == LLVMLinkOnceODRLinkage)
             continue;
         const annotation *host_name = find_annotation(&annotations, a->target, "host_name");
-        const annotation *limit = find_annotation(&annotations, a->target, "max_total_threads_per_threadgroup");
+        const annotation *limit =
+            find_annotation(&annotations, a->target, "max_total_threads_per_threadgroup");
         kernel *k = NEW(kernel, 1);
         k->function = a->target;
         k->name = host_name && host_name->argument ? format("%s", string_of(host_name->argument))
@@ -42,8 +43,10 @@ json_t *reflect_constants(const unit *u)
         json_t *type = variable_type(u, a->target);
         if (!json_object_get(type, "scalar") || strpbrk(json_text(type, "name"), "[x"))
             refuse_at(a->target, "a function constant must be a scalar or a vector");
-        json_array_append_new(constants, json_pack("{s:s, s:s, s:I, s:o}", "name", variable_name(u, a->target),
-                                                   "symbol", name_of(a->target), "index", number_of(a, a->target), "type", type));
+        json_array_append_new(constants,
+                              json_pack("{s:s, s:s, s:I, s:o}", "name", variable_name(u, a->target),
+                                        "symbol", name_of(a->target), "index",
+                                        number_of(a, a->target), "type", type));
     }
     return constants;
 }
@@ -62,7 +65,8 @@ static const char *kind_of_pointer(LLVMValueRef argument)
     }
 }
 
-static json_t *reflect_parameter(const unit *u, const kernel *k, const list *annotations, unsigned position)
+static json_t *reflect_parameter(const unit *u, const kernel *k, const list *annotations,
+                                 unsigned position)
 {
     LLVMValueRef argument = LLVMGetParam(k->function, position);
     indirection how;
@@ -80,7 +84,8 @@ static json_t *reflect_parameter(const unit *u, const kernel *k, const list *ann
             json_object_set_new(result, "optional", json_true());
         else if (how == BY_VALUE && builtin_axes(a->name))
             builtin = a->name;
-        else if (how != BY_VALUE && equal(a->name, equal(kind, "threadgroup") ? "threadgroup" : "buffer"))
+        else if (how != BY_VALUE &&
+                 equal(a->name, equal(kind, "threadgroup") ? "threadgroup" : "buffer"))
             json_object_set_new(result, "index", json_integer(number_of(a, k->function)));
         else
             problem = format("cannot have the attribute [[%s]]", a->name);
@@ -91,7 +96,8 @@ static json_t *reflect_parameter(const unit *u, const kernel *k, const list *ann
         json_object_set_new(result, "builtin", json_string(builtin));
     if (!problem && how == BY_VALUE)
         problem = builtin ? builtin_type_problem(builtin, type)
-                          : "needs an attribute such as [[thread_position_in_grid]], or must be a pointer or a "
+                          : "needs an attribute such as [[thread_position_in_grid]], or must be a "
+                            "pointer or a "
                             "reference, as in `constant float &`";
     if (problem)
         refuse_at(k->function, format("%s: parameter \"%s\" %s", k->name, name, problem));
@@ -109,17 +115,22 @@ static void assign_indices(const kernel *k, json_t *parameters, bool threadgroup
             const char *kind = json_text(parameter, "kind");
             const char *name = json_text(parameter, "name");
             const json_t *given = json_object_get(parameter, "index");
-            if (equal(kind, "builtin") || equal(kind, "threadgroup") != threadgroup || (given != NULL) != with_index)
+            if (equal(kind, "builtin") || equal(kind, "threadgroup") != threadgroup ||
+                (given != NULL) != with_index)
                 continue;
             json_int_t index = json_integer_value(given);
             while (!given && index < MAX_BINDINGS && holders[index])
                 index++;
             if (index < 0 || index >= MAX_BINDINGS)
-                refuse_at(k->function, format("%s: parameter \"%s\" has index %lld, but indices run from 0 to %d",
-                                              k->name, name, index, MAX_BINDINGS - 1));
-            if (holders[index] && !(json_object_get(holders[index], "optional") && json_object_get(parameter, "optional")))
-                refuse_at(k->function, format("%s: parameters \"%s\" and \"%s\" both have index %lld", k->name,
-                                              json_text(holders[index], "name"), name, index));
+                refuse_at(
+                    k->function,
+                    format("%s: parameter \"%s\" has index %lld, but indices run from 0 to %d",
+                           k->name, name, index, MAX_BINDINGS - 1));
+            if (holders[index] && !(json_object_get(holders[index], "optional") &&
+                                    json_object_get(parameter, "optional")))
+                refuse_at(k->function,
+                          format("%s: parameters \"%s\" and \"%s\" both have index %lld", k->name,
+                                 json_text(holders[index], "name"), name, index));
             holders[index] = parameter;
             json_object_set_new(parameter, "index", json_integer(index));
         }
@@ -136,5 +147,6 @@ json_t *reflect_kernel(const unit *u, const kernel *k)
         json_array_append_new(parameters, reflect_parameter(u, k, &annotations, i));
     assign_indices(k, parameters, false);
     assign_indices(k, parameters, true);
-    return json_pack("{s:s, s:i, s:o}", "name", k->name, "max_threads", k->max_threads, "parameters", parameters);
+    return json_pack("{s:s, s:i, s:o}", "name", k->name, "max_threads", k->max_threads,
+                     "parameters", parameters);
 }

@@ -15,5 +15,6 @@ list find_kernels(const unit *u);
 json_t *reflect_constants(const unit *u);
 
 // {"name", "max_threads", "parameters": [{"name", "kind", "type", ...}]}. The kind is `device`,
-// `constant` or `threadgroup`, with "index", "reference" and "optional"; or `builtin`, with "builtin".
+// `constant` or `threadgroup`, with "index", "reference" and "optional"; or `builtin`, with
+// "builtin".
 json_t *reflect_kernel(const unit *u, const kernel *k);

@@ -68,12 +68,14 @@ static bool mentions_address_space(const char *text)
     return strstr(text, "device ") || strstr(text, "threadgroup ") || strstr(text, "constant ");
 }
 
-// A pointer or a reference that came from a method, or a string literal, given to one with an address space.
+// A pointer or a reference that came from a method, or a string literal, given to one with an
+// address space.
 static bool repair_method_result(const error *e)
 {
     const diagnostic *d = e->main;
     // The pointer's own type comes first in `assigning 'S' to 'T'`, and else last.
-    const char *assigned = strstr(d->message, "assigning '"), *source = strstr(d->message, "value of type '");
+    const char *assigned = strstr(d->message, "assigning '"),
+               *source = strstr(d->message, "value of type '");
     source = assigned ? copy_text(assigned, strcspn(assigned, "*")) : source;
     if (source && mentions_address_space(d->message) && !mentions_address_space(source) &&
         (says(d, "changes address space") || (says(d, "cannot initialize") && says(d, "*'"))))
@@ -83,9 +85,11 @@ static bool repair_method_result(const error *e)
         const diagnostic *note = e->notes[i];
         // These end in `in 2nd argument` or `for 2nd argument`.
         const char *last_type = strrchr(note->message, '\'');
-        bool is_array = says(note, "no known conversion") && says(note, "]' to '") && mentions_address_space(note->message);
+        bool is_array = says(note, "no known conversion") && says(note, "]' to '") &&
+                        mentions_address_space(note->message);
         if (last_type && (is_array || says(note, "generic address space")))
-            edited |= wrap_arguments(d->at, strtoul(last_type + strcspn(last_type, "123456789"), NULL, 10),
+            edited |= wrap_arguments(d->at,
+                                     strtoul(last_type + strcspn(last_type, "123456789"), NULL, 10),
                                      says(note, "reference") ? "__wz_reference" : "__wz_pointer");
     }
     return edited;
@@ -137,13 +141,16 @@ static bool repair_nested_swizzle(const error *e)
     token *last = e->main->ranges[0].last;
     if (last && says(e->main, "'__put_"))
         last += 2;
-    else if (!last || !(says(e->main, "not assignable") || says(e->main, "cannot assign to return value")))
+    else if (!last ||
+             !(says(e->main, "not assignable") || says(e->main, "cannot assign to return value")))
         return false;
     bool indexed = is(last, "]");
     token *outer = last - 2 - indexed;
     int from[4], picks[4] = {last[-1].text[0] - '0'};
-    size_t available = outer->kind == WORD && IS_ANY(outer - 1, ".", "->") ? parse_swizzle(outer->text, from) : 0;
-    size_t count = indexed ? last[-1].kind == NUMBER && !last[-1].text[1] : parse_swizzle(last->text, picks);
+    size_t available =
+        outer->kind == WORD && IS_ANY(outer - 1, ".", "->") ? parse_swizzle(outer->text, from) : 0;
+    size_t count =
+        indexed ? last[-1].kind == NUMBER && !last[-1].text[1] : parse_swizzle(last->text, picks);
     if (available < 2 || !count || outer->replacement || !is(outer + 1, indexed ? "[" : "."))
         return false;
     char *folded = allocate(count + 1);

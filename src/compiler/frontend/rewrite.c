@@ -58,7 +58,8 @@ const char *prologue(const rewritten *source)
         size_t count = t->kind == WORD && IS_ANY(t - 1, ".", "->") ? parse_swizzle(name, c) : 0;
         if (count < 2)
             continue;
-        bool *known = &seen[!strchr("xyzw", *name)][count][c[0] | c[1] << 2 | c[2] << 4 | c[3] << 6];
+        bool *known =
+            &seen[!strchr("xyzw", *name)][count][c[0] | c[1] << 2 | c[2] << 4 | c[3] << 6];
         if (*known)
             continue;
         *known = true;

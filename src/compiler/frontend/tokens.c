@@ -127,7 +127,8 @@ tokens tokenize(bytes source)
     token *array = NEW(token, count + 2);
     lex(source.data, array + 1);
     array[0] = (token){END, "", source.data, "", 0, 0};
-    array[count + 1] = (token){END, "", source.data + source.size, array[count].file, array[count].line, 0};
+    array[count + 1] =
+        (token){END, "", source.data + source.size, array[count].file, array[count].line, 0};
     tokens all = {.first = array + 1, .end = array + 1 + count, .source = source};
     match_brackets(&all);
     return all;
@@ -190,7 +191,8 @@ token *skip(token *t)
 
 token *statement_start(token *t)
 {
-    while (t[-1].kind != END && t[-1].kind != PRAGMA && t - 1 != t->within && !IS_ANY(t - 1, ";", "}"))
+    while (t[-1].kind != END && t[-1].kind != PRAGMA && t - 1 != t->within &&
+           !IS_ANY(t - 1, ";", "}"))
         t = t[-1].partner && t[-1].partner < t - 1 ? t[-1].partner : t - 1;
     return t;
 }

@@ -66,14 +66,16 @@ LLVMValueRef build_store(unit *u, LLVMValueRef value, LLVMValueRef pointer, size
     return store;
 }
 
-LLVMValueRef build_phi(unit *u, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMValueRef b, LLVMBasicBlockRef from_b)
+LLVMValueRef build_phi(unit *u, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMValueRef b,
+                       LLVMBasicBlockRef from_b)
 {
     LLVMValueRef phi = LLVMBuildPhi(u->builder, LLVMTypeOf(a), "");
     LLVMAddIncoming(phi, (LLVMValueRef[]){a, b}, (LLVMBasicBlockRef[]){from_a, from_b}, b ? 2 : 1);
     return phi;
 }
 
-LLVMValueRef build_call(unit *u, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
+LLVMValueRef build_call(unit *u, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
+                        unsigned count)
 {
     LLVMValueRef callee = LLVMGetNamedFunction(u->module, name);
     if (!callee) {
@@ -85,7 +87,8 @@ LLVMValueRef build_call(unit *u, const char *name, LLVMTypeRef result, LLVMValue
     return LLVMBuildCall2(u->builder, LLVMGlobalGetValueType(callee), callee, arguments, count, "");
 }
 
-LLVMValueRef build_intrinsic(unit *u, const char *name, LLVMTypeRef *overloads, LLVMValueRef *arguments, unsigned count)
+LLVMValueRef build_intrinsic(unit *u, const char *name, LLVMTypeRef *overloads,
+                             LLVMValueRef *arguments, unsigned count)
 {
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     if (!id)
@@ -102,10 +105,12 @@ static unsigned attribute_kind(const char *name)
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
-void add_attribute(unit *u, LLVMValueRef to, LLVMAttributeIndex index, const char *name, uint64_t value)
+void add_attribute(unit *u, LLVMValueRef to, LLVMAttributeIndex index, const char *name,
+                   uint64_t value)
 {
     LLVMAttributeRef attribute = LLVMCreateEnumAttribute(u->context, attribute_kind(name), value);
-    (LLVMIsAFunction(to) ? LLVMAddAttributeAtIndex : LLVMAddCallSiteAttribute)(to, index, attribute);
+    (LLVMIsAFunction(to) ? LLVMAddAttributeAtIndex : LLVMAddCallSiteAttribute)(to, index,
+                                                                               attribute);
 }
 
 void remove_attribute(LLVMValueRef from, LLVMAttributeIndex index, const char *name)
@@ -126,10 +131,12 @@ void set_empty_metadata(unit *u, LLVMValueRef instruction, const char *kind)
 
 void mark_likely(unit *u, LLVMValueRef branch)
 {
-    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(u->context, "branch_weights", strlen("branch_weights")),
-                                 LLVMValueAsMetadata(int32(u, 2000)), LLVMValueAsMetadata(int32(u, 1))};
+    LLVMMetadataRef weights[] = {
+        LLVMMDStringInContext2(u->context, "branch_weights", strlen("branch_weights")),
+        LLVMValueAsMetadata(int32(u, 2000)), LLVMValueAsMetadata(int32(u, 1))};
     LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(u->context, "prof", strlen("prof")),
-                    LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, weights, COUNT_OF(weights))));
+                    LLVMMetadataAsValue(
+                        u->context, LLVMMDNodeInContext2(u->context, weights, COUNT_OF(weights))));
 }
 
 void replace(LLVMValueRef instruction, LLVMValueRef value)
@@ -144,7 +151,8 @@ LLVMBasicBlockRef split_before(unit *u, LLVMValueRef instruction)
     LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);
     LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(u->context, tail, "");
     list branches = {0};
-    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(tail)); use; use = LLVMGetNextUse(use))
+    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(tail)); use;
+         use = LLVMGetNextUse(use))
         list_add(&branches, LLVMGetUser(use));
     FOR_LIST (LLVMValueRef, branch, branches)
         for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
@@ -161,7 +169,8 @@ LLVMBasicBlockRef split_before(unit *u, LLVMValueRef instruction)
 }
 
 // Rebuilds a constant expression over `from` as an instruction over `to`, right after `to`.
-static LLVMValueRef as_instruction(unit *u, LLVMValueRef expression, LLVMValueRef from, LLVMValueRef to)
+static LLVMValueRef as_instruction(unit *u, LLVMValueRef expression, LLVMValueRef from,
+                                   LLVMValueRef to)
 {
     unsigned count = (unsigned)LLVMGetNumOperands(expression);
     LLVMValueRef *operands = NEW(LLVMValueRef, count);
@@ -170,7 +179,8 @@ static LLVMValueRef as_instruction(unit *u, LLVMValueRef expression, LLVMValueRe
     LLVMPositionBuilderBefore(u->builder, LLVMGetNextInstruction(to));
     LLVMSetCurrentDebugLocation2(u->builder, NULL);
     if (opcode_of(expression) == LLVMGetElementPtr)
-        return LLVMBuildGEP2(u->builder, LLVMGetGEPSourceElementType(expression), operands[0], operands + 1, count - 1, "");
+        return LLVMBuildGEP2(u->builder, LLVMGetGEPSourceElementType(expression), operands[0],
+                             operands + 1, count - 1, "");
     if (count == 1)
         return LLVMBuildCast(u->builder, opcode_of(expression), to, LLVMTypeOf(expression), "");
     return LLVMBuildBinOp(u->builder, opcode_of(expression), operands[0], operands[1], "");

@@ -9,7 +9,12 @@
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 
-enum address_space { GENERIC_SPACE = 0, DEVICE_SPACE = 1, THREADGROUP_SPACE = 3, CONSTANT_SPACE = 4 };
+enum address_space {
+    GENERIC_SPACE = 0,
+    DEVICE_SPACE = 1,
+    THREADGROUP_SPACE = 3,
+    CONSTANT_SPACE = 4
+};
 
 typedef struct unit {
     LLVMContextRef context;
@@ -52,7 +57,8 @@ _Noreturn void refuse_at(LLVMValueRef where, const char *reason);
     for (LLVMBasicBlockRef name = LLVMGetFirstBasicBlock(function); name;                          \
          name = LLVMGetNextBasicBlock(name))
 #define FOR_INSTRUCTIONS(name, block)                                                              \
-    for (LLVMValueRef name = LLVMGetFirstInstruction(block); name; name = LLVMGetNextInstruction(name))
+    for (LLVMValueRef name = LLVMGetFirstInstruction(block); name;                                 \
+         name = LLVMGetNextInstruction(name))
 #define FOR_PHIS(name, block)                                                                      \
     for (LLVMValueRef name = LLVMGetFirstInstruction(block); LLVMIsAPHINode(name);                 \
          name = LLVMGetNextInstruction(name))
@@ -102,17 +108,22 @@ LLVMValueRef build_alloca(unit *u, LLVMValueRef function, LLVMTypeRef type);
 LLVMValueRef build_offset(unit *u, LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef build_load(unit *u, LLVMTypeRef type, LLVMValueRef pointer, size_t alignment);
 LLVMValueRef build_store(unit *u, LLVMValueRef value, LLVMValueRef pointer, size_t alignment);
-LLVMValueRef build_phi(unit *u, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMValueRef b, LLVMBasicBlockRef from_b);
+LLVMValueRef build_phi(unit *u, LLVMValueRef a, LLVMBasicBlockRef from_a, LLVMValueRef b,
+                       LLVMBasicBlockRef from_b);
 
 // Declares the function from its arguments' types if it is new.
-LLVMValueRef build_call(unit *u, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
-LLVMValueRef build_intrinsic(unit *u, const char *name, LLVMTypeRef *overloads, LLVMValueRef *arguments, unsigned count);
+LLVMValueRef build_call(unit *u, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,
+                        unsigned count);
+LLVMValueRef build_intrinsic(unit *u, const char *name, LLVMTypeRef *overloads,
+                             LLVMValueRef *arguments, unsigned count);
 #define VALUES(...)                                                                                \
-    (LLVMValueRef[]){__VA_ARGS__}, (unsigned)(sizeof(LLVMValueRef[]){__VA_ARGS__} / sizeof(LLVMValueRef))
+    (LLVMValueRef[]){__VA_ARGS__},                                                                 \
+        (unsigned)(sizeof(LLVMValueRef[]){__VA_ARGS__} / sizeof(LLVMValueRef))
 #define TYPES(...) ((LLVMTypeRef[]){__VA_ARGS__, NULL})
 
 // On a function or a call.
-void add_attribute(unit *u, LLVMValueRef to, LLVMAttributeIndex index, const char *name, uint64_t value);
+void add_attribute(unit *u, LLVMValueRef to, LLVMAttributeIndex index, const char *name,
+                   uint64_t value);
 void remove_attribute(LLVMValueRef from, LLVMAttributeIndex index, const char *name);
 void set_empty_metadata(unit *u, LLVMValueRef instruction, const char *kind);
 void mark_likely(unit *u, LLVMValueRef branch); // its first successor

@@ -20,7 +20,8 @@ unit *unit_open(bytes bitcode)
     unit *u = NEW(unit, 1);
     LLVMContextRef c = u->context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(c, on_diagnostic, NULL);
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "", false);
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "", false);
     if (LLVMParseBitcodeInContext2(c, buffer, &u->module))
         fail("the library's bitcode is malformed");
     LLVMDisposeMemoryBuffer(buffer);
@@ -63,8 +64,8 @@ void unit_choose_target(unit *u, const char *triple, const char *processor, cons
     char *error;
     if (LLVMGetTargetFromTriple(triple, &target, &error))
         fail("LLVM: %s", error);
-    u->machine = LLVMCreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelDefault,
-                                         LLVMRelocPIC, LLVMCodeModelSmall);
+    u->machine = LLVMCreateTargetMachine(target, triple, processor, features,
+                                         LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(u->machine);
     LLVMSetTarget(u->module, triple);
     LLVMSetModuleDataLayout(u->module, layout);
@@ -120,7 +121,9 @@ static const char *place_of(LLVMValueRef value)
 {
     unsigned length = 0, line = LLVMGetDebugLocLine(value);
     const char *file = line ? LLVMGetDebugLocFilename(value, &length) : NULL;
-    return file && !equal(copy_text(file, length), "<stdin>") ? format("%.*s:%u: ", (int)length, file, line) : NULL;
+    return file && !equal(copy_text(file, length), "<stdin>")
+               ? format("%.*s:%u: ", (int)length, file, line)
+               : NULL;
 }
 
 void refuse_at(LLVMValueRef where, const char *reason)
@@ -128,7 +131,9 @@ void refuse_at(LLVMValueRef where, const char *reason)
     // An instruction without a place is told by what uses it, or else by what follows it.
     LLVMValueRef located = where;
     for (int steps = 0; LLVMIsAInstruction(located) && !place_of(located); steps++)
-        located = LLVMGetFirstUse(located) && steps < 16 ? LLVMGetUser(LLVMGetFirstUse(located)) : LLVMGetNextInstruction(located);
-    const char *place = place_of(located ? located : LLVMGetBasicBlockParent(LLVMGetInstructionParent(where)));
+        located = LLVMGetFirstUse(located) && steps < 16 ? LLVMGetUser(LLVMGetFirstUse(located))
+                                                         : LLVMGetNextInstruction(located);
+    const char *place =
+        place_of(located ? located : LLVMGetBasicBlockParent(LLVMGetInstructionParent(where)));
     fail("%serror: %s", place ? place : "", reason);
 }

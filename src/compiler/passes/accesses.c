@@ -42,7 +42,8 @@ static LLVMTypeRef object_type(LLVMValueRef pointer)
         unsigned index = 0;
         while (LLVMGetParam(function, index) != pointer)
             index++;
-        LLVMAttributeRef copy = LLVMGetEnumAttributeAtIndex(function, index + 1, LLVMGetEnumAttributeKindForName("byval", 5));
+        LLVMAttributeRef copy = LLVMGetEnumAttributeAtIndex(
+            function, index + 1, LLVMGetEnumAttributeKindForName("byval", 5));
         return copy ? LLVMGetTypeAttributeValue(copy) : NULL;
     }
     if (opcode_of(pointer) != LLVMGetElementPtr)
@@ -50,7 +51,8 @@ static LLVMTypeRef object_type(LLVMValueRef pointer)
     LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
     for (unsigned i = 2; i < (unsigned)LLVMGetNumOperands(pointer); i++)
         type = LLVMGetTypeKind(type) == LLVMStructTypeKind
-                   ? LLVMStructGetTypeAtIndex(type, (unsigned)LLVMConstIntGetZExtValue(operand(pointer, i)))
+                   ? LLVMStructGetTypeAtIndex(
+                         type, (unsigned)LLVMConstIntGetZExtValue(operand(pointer, i)))
                    : LLVMGetElementType(type);
     return type;
 }
@@ -67,7 +69,8 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-static void split_copy(unit *u, LLVMValueRef call, size_t size, LLVMTypeRef element, size_t alignment)
+static void split_copy(unit *u, LLVMValueRef call, size_t size, LLVMTypeRef element,
+                       size_t alignment)
 {
     size_t width = least(size & -size, WIDEST_ACCESS), count = size / width;
     if (!element || size_of(u, element) > width)
@@ -78,9 +81,11 @@ static void split_copy(unit *u, LLVMValueRef call, size_t size, LLVMTypeRef elem
     build_before(u, call);
     for (int storing = 0; storing < 2; storing++) {
         for (size_t i = 0; i < count; i++) {
-            LLVMValueRef address = build_offset(u, operand(call, !storing), int64(u, (int64_t)(i * width)));
-            LLVMValueRef access = storing ? build_store(u, pieces[i], address, least(alignment, width))
-                                          : (pieces[i] = build_load(u, piece, address, least(alignment, width)));
+            LLVMValueRef address =
+                build_offset(u, operand(call, !storing), int64(u, (int64_t)(i * width)));
+            LLVMValueRef access =
+                storing ? build_store(u, pieces[i], address, least(alignment, width))
+                        : (pieces[i] = build_load(u, piece, address, least(alignment, width)));
             LLVMSetVolatile(access, !LLVMIsNull(operand(call, 3)));
         }
     }
@@ -92,7 +97,8 @@ static void relax_intrinsic(unit *u, LLVMValueRef call)
     unsigned pointers = LLVMIsAMemSetInst(call) ? 1 : 2;
     if (is_own_variable(operand(call, 0)) && is_own_variable(operand(call, pointers - 1)))
         return;
-    size_t size = LLVMIsAConstantInt(operand(call, 2)) ? LLVMConstIntGetZExtValue(operand(call, 2)) : 0;
+    size_t size =
+        LLVMIsAConstantInt(operand(call, 2)) ? LLVMConstIntGetZExtValue(operand(call, 2)) : 0;
     scalars found = {0};
     size_t alignment = WIDEST_ACCESS;
     for (unsigned i = 0; i < pointers; i++) {
@@ -108,8 +114,13 @@ static void relax_intrinsic(unit *u, LLVMValueRef call)
             add_attribute(u, call, i + 1, "align", alignment);
         return;
     }
-    bool as_integers = found.mixed || (found.widest && LLVMGetTypeKind(found.widest) == LLVMPointerTypeKind && size > 8);
-    split_copy(u, call, size, as_integers ? LLVMIntTypeInContext(u->context, 8 * (unsigned)alignment) : found.widest, alignment);
+    bool as_integers =
+        found.mixed ||
+        (found.widest && LLVMGetTypeKind(found.widest) == LLVMPointerTypeKind && size > 8);
+    split_copy(u, call, size,
+               as_integers ? LLVMIntTypeInContext(u->context, 8 * (unsigned)alignment)
+                           : found.widest,
+               alignment);
 }
 
 void relax_accesses(unit *u)
@@ -118,11 +129,13 @@ void relax_accesses(unit *u)
         FOR_LIST (LLVMValueRef, instruction, instructions_of(function)) {
             if (LLVMIsAMemIntrinsic(instruction)) {
                 relax_intrinsic(u, instruction);
-            } else if (accessed_pointer(instruction) && !is_own_variable(accessed_pointer(instruction))) {
+            } else if (accessed_pointer(instruction) &&
+                       !is_own_variable(accessed_pointer(instruction))) {
                 scalars found = {0};
                 find_scalars(u, accessed_type(instruction), &found, false);
                 size_t natural = found.widest ? size_of(u, found.widest) : 1;
-                LLVMSetAlignment(instruction, (unsigned)least(LLVMGetAlignment(instruction), natural));
+                LLVMSetAlignment(instruction,
+                                 (unsigned)least(LLVMGetAlignment(instruction), natural));
             }
         }
     }

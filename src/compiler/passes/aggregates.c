@@ -6,17 +6,20 @@
 
 static unsigned member_count(LLVMTypeRef type)
 {
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type) : (unsigned)LLVMGetArrayLength2(type);
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type)
+                                                       : (unsigned)LLVMGetArrayLength2(type);
 }
 
 static LLVMTypeRef member_type(LLVMTypeRef type, unsigned index)
 {
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, index) : LLVMGetElementType(type);
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, index)
+                                                       : LLVMGetElementType(type);
 }
 
 static bool is_aggregate(LLVMTypeRef type)
 {
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind || LLVMGetTypeKind(type) == LLVMArrayTypeKind;
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind ||
+           LLVMGetTypeKind(type) == LLVMArrayTypeKind;
 }
 
 typedef struct leaf {
@@ -34,8 +37,10 @@ static void find_leaves(const unit *u, LLVMTypeRef type, size_t offset, list *le
     }
     for (unsigned i = 0; i < member_count(type); i++)
         find_leaves(u, member_type(type, i),
-                    offset + (LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMOffsetOfElement(LLVMGetModuleDataLayout(u->module), type, i)
-                                                                          : i * size_of(u, member_type(type, i))), leaves);
+                    offset + (LLVMGetTypeKind(type) == LLVMStructTypeKind
+                                  ? LLVMOffsetOfElement(LLVMGetModuleDataLayout(u->module), type, i)
+                                  : i * size_of(u, member_type(type, i))),
+                    leaves);
 }
 
 static list leaves_of(const unit *u, LLVMTypeRef type)
@@ -63,15 +68,18 @@ static void extract_all(unit *u, LLVMValueRef value, list *scalars)
 {
     if (!is_aggregate(LLVMTypeOf(value)))
         list_add(scalars, value);
-    for (unsigned i = 0; is_aggregate(LLVMTypeOf(value)) && i < member_count(LLVMTypeOf(value)); i++)
+    for (unsigned i = 0; is_aggregate(LLVMTypeOf(value)) && i < member_count(LLVMTypeOf(value));
+         i++)
         extract_all(u, LLVMBuildExtractValue(u->builder, value, i, ""), scalars);
 }
 
 static LLVMValueRef access_leaf(unit *u, LLVMValueRef access, const leaf *l, LLVMValueRef stored)
 {
     size_t alignment = LLVMGetAlignment(access) | l->offset;
-    LLVMValueRef address = build_offset(u, operand(access, stored != NULL), int64(u, (int64_t)l->offset));
-    LLVMValueRef result = stored ? build_store(u, stored, address, alignment & -alignment) : build_load(u, l->type, address, alignment & -alignment);
+    LLVMValueRef address =
+        build_offset(u, operand(access, stored != NULL), int64(u, (int64_t)l->offset));
+    LLVMValueRef result = stored ? build_store(u, stored, address, alignment & -alignment)
+                                 : build_load(u, l->type, address, alignment & -alignment);
     LLVMSetVolatile(result, LLVMGetVolatile(access));
     return result;
 }
@@ -96,23 +104,29 @@ static const list *scalars_of(unit *u, LLVMValueRef value, map *known)
     if (scalars)
         return scalars;
     map_set(known, value, scalars = NEW(list, 1));
-    LLVMOpcode opcode = is_aggregate(LLVMTypeOf(value)) || LLVMIsAExtractValueInst(value) ? opcode_of(value) : 0;
+    LLVMOpcode opcode =
+        is_aggregate(LLVMTypeOf(value)) || LLVMIsAExtractValueInst(value) ? opcode_of(value) : 0;
     if (opcode == LLVMPHI) {
         split_phi(u, value, scalars, known);
     } else if (opcode == LLVMExtractValue) {
         const list *whole = scalars_of(u, operand(value, 0), known);
-        for (size_t i = 0, first = first_leaf(u, value), count = leaves_of(u, LLVMTypeOf(value)).count; i < count; i++)
+        for (size_t i = 0, first = first_leaf(u, value),
+                    count = leaves_of(u, LLVMTypeOf(value)).count;
+             i < count; i++)
             list_add(scalars, whole->items[first + i]);
     } else if (opcode == LLVMInsertValue) {
         const list *part = scalars_of(u, operand(value, 1), known);
         size_t first = first_leaf(u, value);
         FOR_LIST (LLVMValueRef, old, *scalars_of(u, operand(value, 0), known))
-            list_add(scalars, old_index - first < part->count ? part->items[old_index - first] : old);
+            list_add(scalars,
+                     old_index - first < part->count ? part->items[old_index - first] : old);
     } else if (opcode == LLVMSelect) {
-        const list *a = scalars_of(u, operand(value, 1), known), *b = scalars_of(u, operand(value, 2), known);
+        const list *a = scalars_of(u, operand(value, 1), known),
+                   *b = scalars_of(u, operand(value, 2), known);
         build_before(u, value);
         for (size_t i = 0; i < a->count; i++)
-            list_add(scalars, LLVMBuildSelect(u->builder, operand(value, 0), a->items[i], b->items[i], ""));
+            list_add(scalars,
+                     LLVMBuildSelect(u->builder, operand(value, 0), a->items[i], b->items[i], ""));
     } else if (opcode == LLVMLoad) {
         build_before(u, value);
         FOR_LIST (const leaf *, l, leaves_of(u, LLVMTypeOf(value)))
@@ -132,7 +146,8 @@ void split_aggregates(unit *u)
     FOR_LIST (LLVMValueRef, instruction, instructions_of(u->entry)) {
         if (LLVMIsAExtractValueInst(instruction) && !is_aggregate(LLVMTypeOf(instruction))) {
             LLVMReplaceAllUsesWith(instruction, scalars_of(u, instruction, &known)->items[0]);
-        } else if (LLVMIsAStoreInst(instruction) && is_aggregate(LLVMTypeOf(operand(instruction, 0)))) {
+        } else if (LLVMIsAStoreInst(instruction) &&
+                   is_aggregate(LLVMTypeOf(operand(instruction, 0)))) {
             const list *scalars = scalars_of(u, operand(instruction, 0), &known);
             build_before(u, instruction);
             FOR_LIST (const leaf *, l, leaves_of(u, LLVMTypeOf(operand(instruction, 0))))

@@ -11,9 +11,11 @@ static void guard_division(unit *u, LLVMValueRef division, bool is_signed)
     LLVMTypeRef type = LLVMTypeOf(division);
     LLVMValueRef one = constant_of(type, 1), traps = LLVMBuildIsNull(b, divisor, "");
     if (is_signed) {
-        LLVMValueRef least = LLVMBuildShl(b, one, constant_of(type, LLVMGetIntTypeWidth(element_of(type)) - 1), "");
-        LLVMValueRef overflows = LLVMBuildAnd(b, LLVMBuildICmp(b, LLVMIntEQ, dividend, least, ""),
-                                              LLVMBuildICmp(b, LLVMIntEQ, divisor, constant_of(type, -1), ""), "");
+        LLVMValueRef least =
+            LLVMBuildShl(b, one, constant_of(type, LLVMGetIntTypeWidth(element_of(type)) - 1), "");
+        LLVMValueRef overflows =
+            LLVMBuildAnd(b, LLVMBuildICmp(b, LLVMIntEQ, dividend, least, ""),
+                         LLVMBuildICmp(b, LLVMIntEQ, divisor, constant_of(type, -1), ""), "");
         traps = LLVMBuildOr(b, traps, overflows, "");
     }
     LLVMSetOperand(division, 1, LLVMBuildSelect(b, traps, one, divisor, ""));
@@ -31,10 +33,14 @@ static void define(unit *u, LLVMValueRef instruction)
     } else if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr) {
         unsigned bits = LLVMGetIntTypeWidth(element_of(type));
         if (!(bits & (bits - 1)))
-            LLVMSetOperand(instruction, 1, LLVMBuildAnd(u->builder, operand(instruction, 1), constant_of(type, bits - 1), ""));
+            LLVMSetOperand(
+                instruction, 1,
+                LLVMBuildAnd(u->builder, operand(instruction, 1), constant_of(type, bits - 1), ""));
     } else if (starts_with(callee_of(instruction), "llvm.fmuladd")) {
-        replace(instruction, build_intrinsic(u, "llvm.fma", TYPES(type),
-                                             VALUES(operand(instruction, 0), operand(instruction, 1), operand(instruction, 2))));
+        replace(instruction,
+                build_intrinsic(u, "llvm.fma", TYPES(type),
+                                VALUES(operand(instruction, 0), operand(instruction, 1),
+                                       operand(instruction, 2))));
     }
 }
 

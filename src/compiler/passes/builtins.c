@@ -52,7 +52,8 @@ const char *builtin_type_problem(const char *name, const json_t *type)
     static const char *const allowed[] = {"uint", "ushort", "int", "short"};
     const char *type_name = json_text(type, "name");
     for (size_t i = 0; i < COUNT_OF(allowed); i++) {
-        const char *count = starts_with(type_name, allowed[i]) ? type_name + strlen(allowed[i]) : "?";
+        const char *count =
+            starts_with(type_name, allowed[i]) ? type_name + strlen(allowed[i]) : "?";
         if (!*count || (builtin_axes(name) == 3 && (equal(count, "2") || equal(count, "3"))))
             return NULL;
     }
@@ -60,7 +61,8 @@ const char *builtin_type_problem(const char *name, const json_t *type)
                   builtin_axes(name) == 3 ? ", or a vector of two or three" : "");
 }
 
-static LLVMValueRef build_pure(unit *u, const char *primitive, LLVMValueRef *arguments, unsigned count)
+static LLVMValueRef build_pure(unit *u, const char *primitive, LLVMValueRef *arguments,
+                               unsigned count)
 {
     LLVMValueRef call = build_call(u, primitive, u->i32, arguments, count);
     LLVMValueRef callee = LLVMGetCalledValue(call);
@@ -92,12 +94,14 @@ LLVMValueRef build_builtin(unit *u, const char *name, unsigned axis)
         if (builtin->width == SIMD_WIDTH)
             return value;
         value = LLVMBuildMul(b, value, int32(u, SIMD_WIDTH), "");
-        return LLVMBuildUDiv(b, LLVMBuildAdd(b, value, build_pure(u, LANE, NULL, 0), ""), width, "");
+        return LLVMBuildUDiv(b, LLVMBuildAdd(b, value, build_pure(u, LANE, NULL, 0), ""), width,
+                             "");
     case TEAM_COUNT:
         value = int32(u, 1);
         for (unsigned i = 0; i < 3; i++)
             value = LLVMBuildMul(b, value, build_position(u, builtin->position, i), "");
-        return LLVMBuildUDiv(b, LLVMBuildAdd(b, value, int32(u, builtin->width - 1), ""), width, "");
+        return LLVMBuildUDiv(b, LLVMBuildAdd(b, value, int32(u, builtin->width - 1), ""), width,
+                             "");
     case TEAM_WIDTH:
         break;
     }

@@ -5,7 +5,8 @@
 
 static bool may_fuse(LLVMValueRef value, LLVMOpcode opcode)
 {
-    return LLVMIsAInstruction(value) && opcode_of(value) == opcode && LLVMGetFastMathFlags(value) == LLVMFastMathAllowContract;
+    return LLVMIsAInstruction(value) && opcode_of(value) == opcode &&
+           LLVMGetFastMathFlags(value) == LLVMFastMathAllowContract;
 }
 
 static void fuse(unit *u, LLVMValueRef sum)
@@ -19,7 +20,8 @@ static void fuse(unit *u, LLVMValueRef sum)
         LLVMValueRef factor = operand(product, 0);
         if (subtracts)
             *(i ? &factor : &addend) = LLVMBuildFNeg(u->builder, i ? factor : addend, "");
-        replace(sum, build_intrinsic(u, "llvm.fma", TYPES(LLVMTypeOf(sum)), VALUES(factor, operand(product, 1), addend)));
+        replace(sum, build_intrinsic(u, "llvm.fma", TYPES(LLVMTypeOf(sum)),
+                                     VALUES(factor, operand(product, 1), addend)));
         return;
     }
 }
@@ -28,7 +30,8 @@ static void fuse(unit *u, LLVMValueRef sum)
 static void rebuild_without_flags(unit *u, LLVMValueRef instruction)
 {
     build_before(u, instruction);
-    replace(instruction, LLVMBuildBinOp(u->builder, opcode_of(instruction), operand(instruction, 0), operand(instruction, 1), ""));
+    replace(instruction, LLVMBuildBinOp(u->builder, opcode_of(instruction), operand(instruction, 0),
+                                        operand(instruction, 1), ""));
 }
 
 void contract_products(unit *u)
@@ -37,6 +40,7 @@ void contract_products(unit *u)
         if (may_fuse(instruction, LLVMFAdd) || may_fuse(instruction, LLVMFSub))
             fuse(u, instruction);
     FOR_LIST (LLVMValueRef, instruction, instructions_of(u->entry))
-        if (may_fuse(instruction, LLVMFMul) || may_fuse(instruction, LLVMFAdd) || may_fuse(instruction, LLVMFSub))
+        if (may_fuse(instruction, LLVMFMul) || may_fuse(instruction, LLVMFAdd) ||
+            may_fuse(instruction, LLVMFSub))
             rebuild_without_flags(u, instruction);
 }

@@ -33,14 +33,16 @@ static json_t *describe_slots(unit *u)
         pointer_uses uses = uses_of_pointer(parameter);
         // A pointer that is only compared still has to be bound.
         bool read = uses.read || (uses.compared && !uses.written);
-        json_array_append_new(slots, json_pack("{s:b, s:b, s:b}", "present", true, "read", read, "written",
-                                               uses.written && space_of(parameter) != CONSTANT_SPACE));
+        json_array_append_new(slots,
+                              json_pack("{s:b, s:b, s:b}", "present", true, "read", read, "written",
+                                        uses.written && space_of(parameter) != CONSTANT_SPACE));
     }
     FOR_LIST (LLVMValueRef, call, calls_of(u, PRESENT)) {
         if (!LLVMIsAConstantInt(operand(call, 1)))
             refuse_at(call, "whether a parameter exists must follow from the function constants");
         if (!constant_operand(call, 1))
-            json_object_set_new(json_array_get(slots, constant_operand(call, 0)), "present", json_false());
+            json_object_set_new(json_array_get(slots, constant_operand(call, 0)), "present",
+                                json_false());
         replace(call, NULL);
     }
     return slots;
@@ -56,15 +58,20 @@ void describe_pipeline(unit *u)
     for (unsigned i = 0; i < LLVMCountParams(u->entry); i++)
         cooperates |= space_of(LLVMGetParam(u->entry, i)) == THREADGROUP_SPACE;
     FOR_LIST (LLVMValueRef, instruction, instructions_of(u->entry)) {
-        cooperates |= is_collective(instruction) || calls(instruction, LANE) || calls(instruction, SIMD_INDEX);
-        knows_groups |= calls(instruction, POSITION) && constant_operand(instruction, 0) != THREAD_IN_GRID &&
+        cooperates |= is_collective(instruction) || calls(instruction, LANE) ||
+                      calls(instruction, SIMD_INDEX);
+        knows_groups |= calls(instruction, POSITION) &&
+                        constant_operand(instruction, 0) != THREAD_IN_GRID &&
                         constant_operand(instruction, 0) != GRID_THREADS;
         if (LLVMIsAAllocaInst(instruction))
             private_size += size_of(u, LLVMGetAllocatedType(instruction));
     }
     if (private_size > LARGEST_PRIVATE_MEMORY)
-        refuse_at(u->entry, format("each thread has %zu bytes of variables, and the limit is %d", private_size, LARGEST_PRIVATE_MEMORY));
-    json_object_update_new(u->reply, json_pack("{s:o, s:I, s:b, s:b}", "slots", slots, "threadgroup_size", (json_int_t)threadgroup_size,
-                                               "cooperates", cooperates, "knows_groups", cooperates || knows_groups));
+        refuse_at(u->entry, format("each thread has %zu bytes of variables, and the limit is %d",
+                                   private_size, LARGEST_PRIVATE_MEMORY));
+    json_object_update_new(u->reply,
+                           json_pack("{s:o, s:I, s:b, s:b}", "slots", slots, "threadgroup_size",
+                                     (json_int_t)threadgroup_size, "cooperates", cooperates,
+                                     "knows_groups", cooperates || knows_groups));
     LLVMStripModuleDebugInfo(u->module);
 }

@@ -15,8 +15,10 @@ static void store_builtin(unit *u, const char *name, const json_t *type, LLVMVal
     size_t scalar = json_size(type, "alignment");
     size_t count = json_size(type, "size") / scalar;
     for (unsigned axis = 0; axis < count && axis < 3; axis++) {
-        LLVMValueRef value = LLVMBuildTrunc(u->builder, build_builtin(u, name, axis), scalar == 2 ? u->i16 : u->i32, "");
-        build_store(u, value, build_offset(u, variable, int64(u, (int64_t)(axis * scalar))), scalar);
+        LLVMValueRef value = LLVMBuildTrunc(u->builder, build_builtin(u, name, axis),
+                                            scalar == 2 ? u->i16 : u->i32, "");
+        build_store(u, value, build_offset(u, variable, int64(u, (int64_t)(axis * scalar))),
+                    scalar);
     }
 }
 
@@ -63,15 +65,19 @@ static void locate_at_kernel(unit *u)
     LLVMMetadataRef original = LLVMGetSubprogram(u->kernel), file = LLVMDIScopeGetFile(original);
     unsigned line = LLVMDISubprogramGetLine(original);
     LLVMDIBuilderRef builder = LLVMCreateDIBuilder(u->module);
-    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC_plus_plus, file, "", 0, true, "", 0, 0, "", 0,
-                                   LLVMDWARFEmissionLineTablesOnly, 0, false, false, "", 0, "", 0);
-    LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero);
-    LLVMMetadataRef scope = LLVMDIBuilderCreateFunction(builder, file, KERNEL_SYMBOL, strlen(KERNEL_SYMBOL), "", 0, file, line,
-                                                        type, false, true, line, LLVMDIFlagZero, true);
+    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC_plus_plus, file, "", 0, true,
+                                   "", 0, 0, "", 0, LLVMDWARFEmissionLineTablesOnly, 0, false,
+                                   false, "", 0, "", 0);
+    LLVMMetadataRef type =
+        LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero);
+    LLVMMetadataRef scope =
+        LLVMDIBuilderCreateFunction(builder, file, KERNEL_SYMBOL, strlen(KERNEL_SYMBOL), "", 0,
+                                    file, line, type, false, true, line, LLVMDIFlagZero, true);
     LLVMDIBuilderFinalize(builder);
     LLVMDisposeDIBuilder(builder);
     LLVMSetSubprogram(u->entry, scope);
-    LLVMSetCurrentDebugLocation2(u->builder, LLVMDIBuilderCreateDebugLocation(u->context, line, 0, scope, NULL));
+    LLVMSetCurrentDebugLocation2(
+        u->builder, LLVMDIBuilderCreateDebugLocation(u->context, line, 0, scope, NULL));
 }
 
 void build_entry(unit *u)
@@ -82,7 +88,8 @@ void build_entry(unit *u)
     for (unsigned i = 0; i < count; i++)
         if (!json_object_get(json_array_get(parameters, i), "builtin"))
             types[slots++] = LLVMTypeOf(LLVMGetParam(u->kernel, i));
-    u->entry = LLVMAddFunction(u->module, KERNEL_SYMBOL, LLVMFunctionType(u->none, types, slots, false));
+    u->entry =
+        LLVMAddFunction(u->module, KERNEL_SYMBOL, LLVMFunctionType(u->none, types, slots, false));
     add_attribute(u, u->entry, LLVMAttributeFunctionIndex, "convergent", 0);
     add_attribute(u, u->entry, LLVMAttributeFunctionIndex, "nounwind", 0);
     LLVMPositionBuilderAtEnd(u->builder, new_block(u, u->entry, ""));
@@ -101,15 +108,19 @@ void build_entry(unit *u)
         const annotation *condition = find_annotation(&annotations, declared, "function_constant");
         if (condition) {
             if (!LLVMIsAGlobalVariable(condition->argument))
-                refuse_at(u->kernel, "[[function_constant]] on a parameter needs the name of a constant");
-            LLVMValueRef value = build_load(u, LLVMGlobalGetValueType(condition->argument), condition->argument, 1);
-            build_call(u, PRESENT, u->none, VALUES(int32(u, slot), LLVMBuildIsNotNull(u->builder, value, "")));
+                refuse_at(u->kernel,
+                          "[[function_constant]] on a parameter needs the name of a constant");
+            LLVMValueRef value =
+                build_load(u, LLVMGlobalGetValueType(condition->argument), condition->argument, 1);
+            build_call(u, PRESENT, u->none,
+                       VALUES(int32(u, slot), LLVMBuildIsNotNull(u->builder, value, "")));
         }
         arguments[i] = LLVMGetParam(u->entry, slot++);
     }
     LLVMValueRef call = build_call(u, name_of(u->kernel), u->none, arguments, count);
     for (unsigned i = 1; i <= count; i++) {
-        LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(u->kernel, i, LLVMGetEnumAttributeKindForName("byval", 5));
+        LLVMAttributeRef by_value =
+            LLVMGetEnumAttributeAtIndex(u->kernel, i, LLVMGetEnumAttributeKindForName("byval", 5));
         if (by_value)
             LLVMAddCallSiteAttribute(call, i, by_value);
     }

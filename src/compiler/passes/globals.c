@@ -13,7 +13,8 @@
 static LLVMValueRef guarded_by(const unit *u, LLVMValueRef global)
 {
     const char *name = name_of(global);
-    return starts_with(name, "_ZGV") ? LLVMGetNamedGlobal(u->module, format("_Z%s", name + 4)) : NULL;
+    return starts_with(name, "_ZGV") ? LLVMGetNamedGlobal(u->module, format("_Z%s", name + 4))
+                                     : NULL;
 }
 
 static void localise(unit *u, LLVMValueRef global, LLVMValueRef initial)
@@ -35,10 +36,14 @@ void check_globals(unit *u)
 {
     FOR_LIST (LLVMValueRef, global, globals_of(u)) {
         bool is_builtin = LLVMGetSection(global) && equal(LLVMGetSection(global), BUILTIN_SECTION);
-        if (is_variable(global) && space_of(global) != THREADGROUP_SPACE && space_of(global) != CONSTANT_SPACE && !is_builtin &&
+        if (is_variable(global) && space_of(global) != THREADGROUP_SPACE &&
+            space_of(global) != CONSTANT_SPACE && !is_builtin &&
             !starts_with(name_of(global), "_ZGV"))
-            refuse_at(global, format("\"%s\" outlives a thread, so it must be in the constant or the threadgroup "
-                                     "address space", variable_name(u, global)));
+            refuse_at(
+                global,
+                format("\"%s\" outlives a thread, so it must be in the constant or the threadgroup "
+                       "address space",
+                       variable_name(u, global)));
     }
 }
 
@@ -52,7 +57,10 @@ void localise_globals(unit *u)
             LLVMSetInitializer(global, LLVMGetUndef(type));
             LLVMSetGlobalConstant(global, false);
         } else if (is_variable(global)) {
-            localise(u, global, guarded && space_of(guarded) == THREADGROUP_SPACE ? constant_of(type, 1) : LLVMGetInitializer(global));
+            localise(u, global,
+                     guarded && space_of(guarded) == THREADGROUP_SPACE
+                         ? constant_of(type, 1)
+                         : LLVMGetInitializer(global));
         }
     }
 }

@@ -13,7 +13,8 @@ static void make_internal(LLVMValueRef global)
 
 void prepare_for_inlining(unit *u)
 {
-    static const char *const obstacles[] = {"noinline", "optnone", "target-cpu", "target-features", "frame-pointer"};
+    static const char *const obstacles[] = {"noinline", "optnone", "target-cpu", "target-features",
+                                            "frame-pointer"};
     FOR_LIST (LLVMValueRef, function, functions_of(u)) {
         for (size_t i = 0; i < COUNT_OF(obstacles); i++)
             remove_attribute(function, LLVMAttributeFunctionIndex, obstacles[i]);
@@ -41,7 +42,8 @@ static void clean(unit *u, LLVMValueRef instruction)
     if (starts_with(callee, "llvm.ptr.annotation")) {
         replace(instruction, operand(instruction, 0));
     } else if (starts_with(callee, "llvm.var.annotation") || starts_with(callee, "llvm.lifetime") ||
-               starts_with(callee, "llvm.invariant.start") || equal(callee, "llvm.assume") || equal(callee, "llvm.trap")) {
+               starts_with(callee, "llvm.invariant.start") || equal(callee, "llvm.assume") ||
+               equal(callee, "llvm.trap")) {
         replace(instruction, NULL);
     } else if (LLVMIsACallInst(instruction) && !starts_with(callee, "llvm.")) {
         if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))

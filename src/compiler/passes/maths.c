@@ -8,7 +8,8 @@
 static bool calls_libclc(const unit *u)
 {
     FOR_LIST (LLVMValueRef, function, functions_of(u))
-        if (LLVMIsDeclaration(function) && starts_with(name_of(function), "_Z") && LLVMGetFirstUse(function))
+        if (LLVMIsDeclaration(function) && starts_with(name_of(function), "_Z") &&
+            LLVMGetFirstUse(function))
             return true;
     return false;
 }

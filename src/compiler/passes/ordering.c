@@ -35,9 +35,9 @@ typedef struct access {
 
 // Sets of accesses that no barrier separates from here.
 typedef struct pending {
-    bitset recent;   // from this round of each loop, so equal values mean equal addresses
-    bitset earlier;  // from earlier rounds
-    bitset of_some;  // either, counting only barriers that every lane took part in
+    bitset recent;  // from this round of each loop, so equal values mean equal addresses
+    bitset earlier; // from earlier rounds
+    bitset of_some; // either, counting only barriers that every lane took part in
 } pending;
 
 typedef struct ordering {
@@ -50,7 +50,8 @@ typedef struct ordering {
 static void add_term(const unit *u, address *a, LLVMValueRef value, uint64_t factor, unsigned depth)
 {
     LLVMOpcode opcode = depth < DEEPEST_SEARCH ? opcode_of(value) : 0;
-    LLVMValueRef second = opcode && LLVMGetNumOperands(value) == 2 ? LLVMIsAConstantInt(operand(value, 1)) : NULL;
+    LLVMValueRef second =
+        opcode && LLVMGetNumOperands(value) == 2 ? LLVMIsAConstantInt(operand(value, 1)) : NULL;
     if (LLVMIsAConstantInt(value)) {
         a->constant += factor * (uint64_t)LLVMConstIntGetSExtValue(value);
     } else if (opcode == LLVMGetElementPtr) {
@@ -66,9 +67,11 @@ static void add_term(const unit *u, address *a, LLVMValueRef value, uint64_t fac
         add_term(u, a, operand(value, 0), factor, depth + 1);
         add_term(u, a, operand(value, 1), opcode == LLVMAdd ? factor : -factor, depth + 1);
     } else if (opcode == LLVMMul && (second || LLVMIsAConstantInt(operand(value, 0)))) {
-        add_term(u, a, operand(value, !second), factor * (uint64_t)LLVMConstIntGetSExtValue(operand(value, !!second)), depth + 1);
+        add_term(u, a, operand(value, !second),
+                 factor * (uint64_t)LLVMConstIntGetSExtValue(operand(value, !!second)), depth + 1);
     } else if (opcode == LLVMShl && second) {
-        add_term(u, a, operand(value, 0), factor << (LLVMConstIntGetZExtValue(second) & 63), depth + 1);
+        add_term(u, a, operand(value, 0), factor << (LLVMConstIntGetZExtValue(second) & 63),
+                 depth + 1);
     } else if (opcode == LLVMZExt || opcode == LLVMSExt || opcode == LLVMAddrSpaceCast) {
         add_term(u, a, operand(value, 0), factor, depth + 1);
     } else if (a->term_count == MOST_TERMS) {
@@ -79,15 +82,21 @@ static void add_term(const unit *u, address *a, LLVMValueRef value, uint64_t fac
     }
 }
 
-static void add_access(ordering *o, LLVMValueRef instruction, LLVMValueRef pointer, bool reads, bool writes)
+static void add_access(ordering *o, LLVMValueRef instruction, LLVMValueRef pointer, bool reads,
+                       bool writes)
 {
     LLVMValueRef root = root_of(pointer);
     if (LLVMIsAAllocaInst(root) || space_of(root ? root : pointer) == CONSTANT_SPACE ||
         (LLVMIsAGlobalVariable(root) && LLVMIsGlobalConstant(root)))
         return;
     access *a = NEW(access, 1);
-    *a = (access){instruction, pointer, root, node_of(o->shapes->flow, LLVMGetInstructionParent(instruction)),
-                  o->accesses.count, .reads = reads, .writes = writes};
+    *a = (access){instruction,
+                  pointer,
+                  root,
+                  node_of(o->shapes->flow, LLVMGetInstructionParent(instruction)),
+                  o->accesses.count,
+                  .reads = reads,
+                  .writes = writes};
     a->address.too_complex = LLVMIsAMemIntrinsic(instruction) != NULL;
     if (!a->address.too_complex) {
         a->size = size_of(o->unit, accessed_type(instruction));
@@ -116,7 +125,8 @@ static overlap compare(const ordering *o, const access *first, const access *sec
     uint64_t period = 0;
     for (unsigned i = 0; i < a->term_count; i++)
         if (shape_of(o->shapes, a->terms[i].value).kind != UNIFORM_SHAPE)
-            period = common_divisor((int64_t)a->terms[i].factor < 0 ? -a->terms[i].factor : a->terms[i].factor, period);
+            period = common_divisor(
+                (int64_t)a->terms[i].factor < 0 ? -a->terms[i].factor : a->terms[i].factor, period);
     uint64_t distance = b->constant - a->constant;
     if (!distance && first->size == second->size && (!period || period >= first->size))
         return SAME_ADDRESS;
@@ -129,7 +139,8 @@ static bool depends_on(LLVMValueRef value, LLVMValueRef source, unsigned depth)
 {
     if (value == source)
         return true;
-    if (!depth || !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAIntrinsicInst(value)))
+    if (!depth ||
+        !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAIntrinsicInst(value)))
         return false;
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
         if (depends_on(operand(value, i), source, depth - 1))
@@ -139,7 +150,8 @@ static bool depends_on(LLVMValueRef value, LLVMValueRef source, unsigned depth)
 
 static bool conflicts(const ordering *o, const access *first, const access *second, bool same_round)
 {
-    if ((first->root && second->root && first->root != second->root) || (!first->writes && !second->writes) ||
+    if ((first->root && second->root && first->root != second->root) ||
+        (!first->writes && !second->writes) ||
         (is_atomic(first->instruction) && is_atomic(second->instruction)))
         return false;
     if (!same_round)
@@ -149,8 +161,10 @@ static bool conflicts(const ordering *o, const access *first, const access *seco
         return false;
     if (first->node != second->node || !LLVMIsAStoreInst(second->instruction))
         return how == MAY_CROSS || first->node != second->node;
-    // Lanes that run one block together stay together, so here only compilers could break the order.
-    if (how == SAME_ADDRESS || (!first->writes && depends_on(operand(second->instruction, 0), first->instruction, 6)))
+    // Lanes that run one block together stay together, so here only compilers could break the
+    // order.
+    if (how == SAME_ADDRESS ||
+        (!first->writes && depends_on(operand(second->instruction, 0), first->instruction, 6)))
         return false;
     if (!LLVMIsAStoreInst(first->instruction) || space_of(first->pointer) != THREADGROUP_SPACE)
         return true;
@@ -200,7 +214,8 @@ static void walk_block(ordering *o, const node *n, pending *p)
             if (needs_barrier(o, p, a)) {
                 build_before(o->unit, instruction);
                 LLVMValueRef call = build_call(o->unit, SIMD_BARRIER, o->unit->none, NULL, 0);
-                add_attribute(o->unit, LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "convergent", 0);
+                add_attribute(o->unit, LLVMGetCalledValue(call), LLVMAttributeFunctionIndex,
+                              "convergent", 0);
                 pass_barrier(p, every_lane);
             }
         }
@@ -214,7 +229,8 @@ static void walk_block(ordering *o, const node *n, pending *p)
 // Returns whether the target has to be walked again.
 static bool flow_into(const node *from, const pending *p, const node *to, pending *into)
 {
-    bool grew = bitset_merge(into->earlier, p->earlier) | bitset_merge(into->of_some, p->of_some);
+    bool grew = bitset_merge(into->earlier, p->earlier);
+    grew |= bitset_merge(into->of_some, p->of_some);
     bool goes_back = to->index <= from->index, leaves_loop = !in_loop(to, from->loop);
     grew |= bitset_merge(goes_back ? into->earlier : into->recent, p->recent);
     // A barrier that only some lanes passed orders nothing for those that join them here.
@@ -233,13 +249,16 @@ void order_lanes(unit *u)
     ordering o = {.unit = u, .shapes = analyse_shapes(u, SIMD_WIDTH, false)};
     FOR_LIST (LLVMValueRef, instruction, instructions_of(u->entry)) {
         if (accessed_pointer(instruction))
-            add_access(&o, instruction, accessed_pointer(instruction), !LLVMIsAStoreInst(instruction), !LLVMIsALoadInst(instruction));
+            add_access(&o, instruction, accessed_pointer(instruction),
+                       !LLVMIsAStoreInst(instruction), !LLVMIsALoadInst(instruction));
         if (LLVMIsAMemIntrinsic(instruction) && !LLVMIsAMemSetInst(instruction))
             add_access(&o, instruction, operand(instruction, 1), true, false);
         if (LLVMIsAMemIntrinsic(instruction))
             add_access(&o, instruction, operand(instruction, 0), false, true);
     }
 
+    if (!o.accesses.items)
+        return;
     const flow *f = o.shapes->flow;
     pending *at_start = NEW(pending, f->count), now = new_pending(o.accesses.count);
     for (size_t i = 0; i < f->count; i++)

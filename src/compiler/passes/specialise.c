@@ -16,7 +16,8 @@ static void define_constant(unit *u, LLVMValueRef declared, const json_t *value)
     for (size_t i = 0; i < size; i++)
         data[i] = (char)json_integer_value(json_array_get(value, i));
     LLVMValueRef contents = LLVMConstStringInContext2(u->context, data, size, true);
-    LLVMValueRef defined = LLVMAddGlobalInAddressSpace(u->module, LLVMTypeOf(contents), "", space_of(declared));
+    LLVMValueRef defined =
+        LLVMAddGlobalInAddressSpace(u->module, LLVMTypeOf(contents), "", space_of(declared));
     LLVMSetInitializer(defined, contents);
     LLVMSetGlobalConstant(defined, true);
     LLVMSetLinkage(defined, LLVMPrivateLinkage);
@@ -33,7 +34,8 @@ static void fold_calls(unit *u, const char *primitive, bool value)
 void specialise(unit *u)
 {
     FOR_LIST (LLVMValueRef, global, globals_of(u)) {
-        const json_t *given = json_object_get(json_object_get(u->request, "constants"), name_of(global));
+        const json_t *given =
+            json_object_get(json_object_get(u->request, "constants"), name_of(global));
         if (LLVMIsDeclaration(global) && json_is_array(given))
             define_constant(u, global, given);
     }
@@ -51,18 +53,23 @@ static void check_call(LLVMValueRef call)
 {
     const char *callee = callee_of(call);
     if (!*callee)
-        refuse_at(call, "calls through a function pointer are supported only where the function is known");
+        refuse_at(
+            call,
+            "calls through a function pointer are supported only where the function is known");
     if (!LLVMIsDeclaration(LLVMGetCalledValue(call)))
         refuse_at(call, "recursion is not supported");
     if (!starts_with(callee, "llvm.") && !starts_with(callee, "__wz_"))
-        refuse_at(call, format("the function called here (%s) is declared but not defined", callee));
+        refuse_at(call,
+                  format("the function called here (%s) is declared but not defined", callee));
 }
 
-// Casts reach here that clang allows and Metal does not, and a GPU would turn them into wild addresses.
+// Casts reach here that clang allows and Metal does not, and a GPU would turn them into wild
+// addresses.
 static void check_cast(LLVMValueRef cast)
 {
     LLVMValueRef root = root_of(cast);
-    if ((space_of(cast) == DEVICE_SPACE || space_of(cast) == THREADGROUP_SPACE) && root && space_of(root) != space_of(cast))
+    if ((space_of(cast) == DEVICE_SPACE || space_of(cast) == THREADGROUP_SPACE) && root &&
+        space_of(root) != space_of(cast))
         refuse_at(cast, "a pointer cannot change its address space");
 }
 
@@ -75,9 +82,12 @@ void check_specialised(unit *u)
         const char *name = json_text(json_object_get(u->request, "constants"), name_of(global));
         pointer_uses uses = uses_of_pointer(global);
         if (uses.read)
-            refuse_at(uses.accesses.count ? uses.accesses.items[0] : u->entry,
-                      name ? format("the function constant \"%s\" is needed here but was given no value", name)
-                           : format("the variable read here (%s) is declared but not defined", name_of(global)));
+            refuse_at(
+                uses.accesses.count ? uses.accesses.items[0] : u->entry,
+                name ? format("the function constant \"%s\" is needed here but was given no value",
+                              name)
+                     : format("the variable read here (%s) is declared but not defined",
+                              name_of(global)));
     }
     FOR_LIST (LLVMValueRef, instruction, instructions_of(u->entry)) {
         if (LLVMIsACallInst(instruction))

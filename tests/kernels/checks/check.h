@@ -24,7 +24,10 @@ template <class T, int N> vec<T, N> hidden(vec<T, N> value, uint zero)
 struct Results {
     device uint2 *to;
     uint passed, failed_line;
-    ~Results() { *to = uint2(passed, failed_line); }
+    ~Results()
+    {
+        *to = uint2(passed, failed_line);
+    }
     void note(bool holds, uint line)
     {
         passed += holds;
@@ -37,14 +40,14 @@ struct Results {
 #define NEAR(a, b) CHECK(abs((a) - (b)) <= 1e-5f)
 
 #define CHECK_PARAMETERS                                                                           \
-    thread Results &results, uint zero, device char *memory, uint id, uint local, uint lane, uint simd
+    thread Results &results, uint zero, device char *memory, uint id, uint local, uint lane,       \
+        uint simd
 #define CHECKS(name)                                                                               \
     void check_##name(CHECK_PARAMETERS);                                                           \
-    kernel void name(device uint2 *out, device const uint *zeros, device char *memory,             \
-                     uint id [[thread_position_in_grid]],                                          \
-                     uint local [[thread_index_in_threadgroup]],                                   \
-                     uint lane [[thread_index_in_simdgroup]],                                      \
-                     uint simd [[simdgroup_index_in_threadgroup]])                                 \
+    kernel void name(                                                                              \
+        device uint2 *out, device const uint *zeros, device char *memory,                          \
+        uint id [[thread_position_in_grid]], uint local [[thread_index_in_threadgroup]],           \
+        uint lane [[thread_index_in_simdgroup]], uint simd [[simdgroup_index_in_threadgroup]])     \
     {                                                                                              \
         Results results = {out + id, 0, 0};                                                        \
         check_##name(results, zeros[varying ? id : 0], memory, id, local, lane, simd);             \

@@ -3,12 +3,16 @@
 CHECKS(shuffles)
 {
     uint x = HIDE(lane * 10);
-    CHECK(simd_shuffle(x, 31 - lane) == 310 - x && simd_broadcast(x, 7) == 70 && simd_broadcast_first(x + 1) == 1);
-    CHECK(simd_shuffle_xor(x, HIDE(5)) == (lane ^ 5) * 10 && simd_shuffle_rotate_up(x, 3) == (lane + 29) % 32 * 10);
+    CHECK(simd_shuffle(x, 31 - lane) == 310 - x && simd_broadcast(x, 7) == 70 &&
+          simd_broadcast_first(x + 1) == 1);
+    CHECK(simd_shuffle_xor(x, HIDE(5)) == (lane ^ 5) * 10 &&
+          simd_shuffle_rotate_up(x, 3) == (lane + 29) % 32 * 10);
     CHECK(simd_shuffle_rotate_down(x, HIDE(3)) == (lane + 3) % 32 * 10);
-    CHECK(simd_shuffle_and_fill_down(x, x + 1000, 2) == (lane < 30 ? x + 20 : 1000 + (lane - 30) * 10));
+    CHECK(simd_shuffle_and_fill_down(x, x + 1000, 2) ==
+          (lane < 30 ? x + 20 : 1000 + (lane - 30) * 10));
     CHECK(simd_shuffle_and_fill_up(x, x + 1000, 2, 8) == (lane % 8 >= 2 ? x - 20 : 1000 + x + 60));
-    CHECK(simd_shuffle_xor(half3(lane, 1, -float(lane)), 1) == half3(lane ^ 1, 1, -float(lane ^ 1)));
+    CHECK(simd_shuffle_xor(half3(lane, 1, -float(lane)), 1) ==
+          half3(lane ^ 1, 1, -float(lane ^ 1)));
     CHECK(simd_shuffle_xor(ulong(lane) << 40 | lane, 2) == (ulong(lane ^ 2) << 40 | (lane ^ 2)));
     CHECK(simd_shuffle_xor(char(-lane), 1) == char(-(lane ^ 1)));
 }
@@ -25,20 +29,27 @@ CHECKS(shuffles_past_either_end_give_the_own_value)
 CHECKS(reductions)
 {
     int x = HIDE(int(lane) - 3);
-    CHECK(simd_sum(x) == 400 && simd_min(x) == -3 && simd_max(x) == 28 && simd_max(uint(x)) == UINT_MAX);
+    CHECK(simd_sum(x) == 400 && simd_min(x) == -3 && simd_max(x) == 28 &&
+          simd_max(uint(x)) == UINT_MAX);
     CHECK(simd_sum(float(x)) == 400 && simd_min(half(x)) == -3);
     CHECK(simd_sum(float2(x, 1)) == float2(400, 32));
-    CHECK(simd_product(lane < 5 ? lane + 1.0f : 1.0f) == 120 && simd_sum(uchar(200)) == uchar(6400));
+    CHECK(simd_product(lane < 5 ? lane + 1.0f : 1.0f) == 120 &&
+          simd_sum(uchar(200)) == uchar(6400));
     CHECK(simd_or(1u << lane) == ~0u && simd_and(lane | 32) == 32 && simd_xor(lane + 1) == 32);
-    CHECK(simd_max(lane == 3 ? NAN : float(lane)) == 31 && simd_sum(long(lane) << 32) == 496l << 32);
-    CHECK(simd_prefix_inclusive_sum(lane) == lane * (lane + 1) / 2 && simd_prefix_exclusive_sum(HIDE(2.0f)) == 2 * lane);
-    CHECK(simd_prefix_exclusive_product(HIDE(2u)) == 1u << lane && simd_prefix_inclusive_product(HIDE(1.0h)) == 1);
+    CHECK(simd_max(lane == 3 ? NAN : float(lane)) == 31 && simd_sum(long(lane) << 32) == 496l
+                                                                                             << 32);
+    CHECK(simd_prefix_inclusive_sum(lane) == lane * (lane + 1) / 2 &&
+          simd_prefix_exclusive_sum(HIDE(2.0f)) == 2 * lane);
+    CHECK(simd_prefix_exclusive_product(HIDE(2u)) == 1u << lane &&
+          simd_prefix_inclusive_product(HIDE(1.0h)) == 1);
 }
 
 CHECKS(votes)
 {
-    CHECK(simd_vote::vote_t(simd_ballot(lane % 2)) == 0xaaaaaaaa && simd_active_threads_mask().all());
-    CHECK(simd_any(lane == HIDE(9)) && !simd_all(lane != HIDE(9)) && simd_is_first() == (lane == 0));
+    CHECK(simd_vote::vote_t(simd_ballot(lane % 2)) == 0xaaaaaaaa &&
+          simd_active_threads_mask().all());
+    CHECK(simd_any(lane == HIDE(9)) && !simd_all(lane != HIDE(9)) &&
+          simd_is_first() == (lane == 0));
     CHECK(!simd_ballot(HIDE(false)).any());
 }
 
@@ -50,7 +61,8 @@ CHECKS(functions_see_only_active_lanes)
         if (lane > 20)
             CHECK(ulong(simd_active_threads_mask()) == 0x92400000 && simd_all(lane > 20));
     } else {
-        CHECK(simd_sum(HIDE(1.0f)) == 21 && simd_prefix_inclusive_sum(HIDE(1)) == lane + 1 - (lane + 2) / 3);
+        CHECK(simd_sum(HIDE(1.0f)) == 21 &&
+              simd_prefix_inclusive_sum(HIDE(1)) == lane + 1 - (lane + 2) / 3);
     }
     CHECK(simd_sum(HIDE(1)) == 32);
     for (uint round = 0; round <= lane; round++)
@@ -66,11 +78,14 @@ CHECKS(functions_see_only_active_lanes)
 CHECKS(quad_groups)
 {
     uint first = lane & ~3u;
-    CHECK(quad_sum(lane) == 4 * first + 6 && quad_max(float(lane)) == first + 3 && quad_broadcast(lane, 2) == first + 2);
-    CHECK(quad_shuffle_down(lane, 1) == min(lane + 1, first + 3) && quad_shuffle_xor(lane, 3) == (lane ^ 3));
+    CHECK(quad_sum(lane) == 4 * first + 6 && quad_max(float(lane)) == first + 3 &&
+          quad_broadcast(lane, 2) == first + 2);
+    CHECK(quad_shuffle_down(lane, 1) == min(lane + 1, first + 3) &&
+          quad_shuffle_xor(lane, 3) == (lane ^ 3));
     CHECK(quad_prefix_exclusive_sum(HIDE(1)) == lane % 4 && quad_any(lane == 5) == (first == 4));
     if (lane % 4)
-        CHECK(quad_sum(HIDE(1)) == 3 && quad_vote::vote_t(quad_ballot(true)) == 14 && quad_broadcast_first(lane) == first + 1);
+        CHECK(quad_sum(HIDE(1)) == 3 && quad_vote::vote_t(quad_ballot(true)) == 14 &&
+              quad_broadcast_first(lane) == first + 1);
 }
 
 CHECKS(barriers_wait_only_for_threads_that_have_not_returned)

@@ -5,11 +5,26 @@ struct Particle {
     half mass;
     uchar tags[3];
 
-    float weight() const thread { return mass * 2; }
-    float weight() const device { return mass * 2; }
-    float weight() constant { return mass * 2; }
-    device uchar *first_tag() device { return tags; }
-    device half &mass_in_place() device { return mass; }
+    float weight() const thread
+    {
+        return mass * 2;
+    }
+    float weight() const device
+    {
+        return mass * 2;
+    }
+    float weight() constant
+    {
+        return mass * 2;
+    }
+    device uchar *first_tag() device
+    {
+        return tags;
+    }
+    device half &mass_in_place() device
+    {
+        return mass;
+    }
 };
 
 constant Particle origin = {float3(0), 3, {1, 2, 3}};
@@ -28,10 +43,22 @@ template <class T> T doubled(const thread T &value)
     return result;
 }
 
-int space_of(thread float *) { return 0; }
-int space_of(device float *) { return 1; }
-int space_of(threadgroup float *) { return 2; }
-int space_of(constant float *) { return 3; }
+int space_of(thread float *)
+{
+    return 0;
+}
+int space_of(device float *)
+{
+    return 1;
+}
+int space_of(threadgroup float *)
+{
+    return 2;
+}
+int space_of(constant float *)
+{
+    return 3;
+}
 
 CHECKS(address_spaces)
 {
@@ -42,7 +69,8 @@ CHECKS(address_spaces)
     particles[id].mass_in_place() += 1;
     particles[id].first_tag()[1] = 9;
     CHECK(own.weight() == 6 && origin.weight() == 6 && particles[id].weight() == 8);
-    CHECK(particles[id].position.y == id && particles[id].tags[1] == 9 && doubled(particles[id].mass) == 8);
+    CHECK(particles[id].position.y == id && particles[id].tags[1] == 9 &&
+          doubled(particles[id].mass) == 8);
     CHECK((lane % 2 ? particles[id].position : origin.position).y == (lane % 2 ? id : 0));
 
     device float4x4 *matrices = (device float4x4 *)(memory + 8192);
@@ -53,7 +81,8 @@ CHECKS(address_spaces)
 
     threadgroup float shared;
     float mine;
-    CHECK(space_of(&mine) == 0 && space_of(element) == 1 && space_of(&shared) == 2 && space_of(&root_two) == 3);
+    CHECK(space_of(&mine) == 0 && space_of(element) == 1 && space_of(&shared) == 2 &&
+          space_of(&root_two) == 3);
 }
 
 CHECKS(constant_tables)
@@ -106,7 +135,8 @@ CHECKS(private_arrays)
     threadgroup_barrier(mem_flags::mem_none);
     if (lane % 3 == 0)
         squares[lane % 30] = -1;
-    CHECK(squares[lane % 30] == (lane % 3 ? lane % 30 * (lane % 30) + id : -1) && squares[35 + zero] == 0);
+    CHECK(squares[lane % 30] == (lane % 3 ? lane % 30 * (lane % 30) + id : -1) &&
+          squares[35 + zero] == 0);
     CHECK(vectors[lane % 5].xy == float2(lane % 5, id));
     CHECK(mixed.words[lane % 4] == 0x03020100 + 0x01010101 * (lane % 4 * 4 + lane));
     int a = 1, b = 2;
@@ -130,7 +160,8 @@ CHECKS(large_copies)
     CHECK(other.values[lane + 60] == lane + 60 + (id ^ 33));
 }
 
-template <class V, class P> void round_trip(thread Results &results, P *bytes, uint index, uint stride, uint skew)
+template <class V, class P>
+void round_trip(thread Results &results, P *bytes, uint index, uint stride, uint skew)
 {
     using T = make_scalar_t<V>;
     using Vector = conditional_t<is_same_v<P, device char>, device V, threadgroup V>;
@@ -166,7 +197,8 @@ CHECKS(strided_accesses_leave_their_gaps)
     if (lane % 5)
         words[3 * id + 2] = -1;
     threadgroup_barrier(mem_flags::mem_device);
-    CHECK(words[3 * id] == 0 && words[3 * id + 1] == id && words[3 * id + 2] == (lane % 5 ? -1 : 0));
+    CHECK(words[3 * id] == 0 && words[3 * id + 1] == id &&
+          words[3 * id + 2] == (lane % 5 ? -1 : 0));
     CHECK(bytes[2 * id] == id && bytes[2 * id + 1] == 0 && words[3 * (id ^ 63) + 1] == (id ^ 63));
 }
 
@@ -204,15 +236,20 @@ CHECKS(atomics)
     if (lane % 2)
         atomic_fetch_sub_explicit(&bins[lane % 4], 2, memory_order_relaxed);
     uint seen = atomic_load_explicit(counters + 4, memory_order_relaxed);
-    while (!atomic_compare_exchange_weak_explicit(counters + 4, &seen, seen + 3, memory_order_relaxed, memory_order_relaxed))
+    while (!atomic_compare_exchange_weak_explicit(counters + 4, &seen, seen + 3,
+                                                  memory_order_relaxed, memory_order_relaxed))
         continue;
-    atomic_max_explicit((device atomic_ulong *)(counters + 10), ulong(local) << 40, memory_order_relaxed);
+    atomic_max_explicit((device atomic_ulong *)(counters + 10), ulong(local) << 40,
+                        memory_order_relaxed);
     threadgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup);
 
     device uint *plain = (device uint *)counters;
-    CHECK(plain[0] == 64 && plain[1] == ~0u && plain[2] == ~0u && plain[3] == 64 && plain[4] == 192 && plain[11] == 63 << 8);
+    CHECK(plain[0] == 64 && plain[1] == ~0u && plain[2] == ~0u && plain[3] == 64 &&
+          plain[4] == 192 && plain[11] == 63 << 8);
     CHECK(atomic_load_explicit(real, memory_order_relaxed) == 32);
-    CHECK(atomic_load_explicit(&least, memory_order_relaxed) == -63 && atomic_load_explicit(&most, memory_order_relaxed) == -7);
+    CHECK(atomic_load_explicit(&least, memory_order_relaxed) == -63 &&
+          atomic_load_explicit(&most, memory_order_relaxed) == -7);
     CHECK(atomic_load_explicit(&bins[lane % 4], memory_order_relaxed) == (lane % 2 ? -32 : 0));
-    CHECK(atomic_exchange_explicit((device atomic_float *)memory + 64 + id, 1.5f, memory_order_relaxed) == 0);
+    CHECK(atomic_exchange_explicit((device atomic_float *)memory + 64 + id, 1.5f,
+                                   memory_order_relaxed) == 0);
 }

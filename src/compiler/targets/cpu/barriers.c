@@ -1,12 +1,13 @@
 // Needs: the vectorised entry in SSA form, with a barrier call at the end of its prologue.
-// Leaves: an entry that returns at each barrier and resumes there on its next step. Values that live
-// across a barrier are kept in the frame; the prologue's are computed again.
+// Leaves: an entry that returns at each barrier and resumes there on its next step. Values that
+// live across a barrier are kept in the frame; the prologue's are computed again.
 #include "compiler/ir/primitives.h"
 #include "compiler/targets/cpu/cpu.h"
 
 static LLVMBasicBlockRef block_of_use(LLVMValueRef user, unsigned index)
 {
-    return LLVMIsAPHINode(user) ? LLVMGetIncomingBlock(user, index) : LLVMGetInstructionParent(user);
+    return LLVMIsAPHINode(user) ? LLVMGetIncomingBlock(user, index)
+                                : LLVMGetInstructionParent(user);
 }
 
 // Walks back from each use towards the definition, looking for a block that follows a barrier.
@@ -23,7 +24,8 @@ static bool lives_across_barrier(LLVMValueRef value, const map *resumes, map *vi
         if (map_get(resumes, block))
             return true;
         map_set(visited_for, block, value);
-        for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use; use = LLVMGetNextUse(use))
+        for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use;
+             use = LLVMGetNextUse(use))
             list_add(&work, LLVMGetInstructionParent(LLVMGetUser(use)));
     }
     return false;
@@ -32,7 +34,8 @@ static bool lives_across_barrier(LLVMValueRef value, const map *resumes, map *vi
 static void keep_in_frame(unit *u, LLVMValueRef value)
 {
     size_t size = size_of(u, LLVMTypeOf(value)), alignment = size >= 64 ? 64 : 1;
-    LLVMValueRef offset = int64(u, (int64_t)reserve_in_frame(u, size)), frame = LLVMGetParam(u->entry, STEP_FRAME);
+    LLVMValueRef offset = int64(u, (int64_t)reserve_in_frame(u, size)),
+                 frame = LLVMGetParam(u->entry, STEP_FRAME);
     FOR_LIST (LLVMValueRef, user, users_of(value)) {
         // A phi with two edges from one block must have one value on both.
         map loads = {0};
@@ -42,7 +45,9 @@ static void keep_in_frame(unit *u, LLVMValueRef value)
                 continue;
             build_before(u, LLVMIsAPHINode(user) ? LLVMGetBasicBlockTerminator(block) : user);
             if (!map_get(&loads, block))
-                map_set(&loads, block, build_load(u, LLVMTypeOf(value), build_offset(u, frame, offset), alignment));
+                map_set(
+                    &loads, block,
+                    build_load(u, LLVMTypeOf(value), build_offset(u, frame, offset), alignment));
             LLVMSetOperand(user, i, map_get(&loads, block));
         }
     }
@@ -73,7 +78,8 @@ void split_at_barriers(unit *u)
         map_set(&resumes, LLVMGetSuccessor(jump, 0), jump);
     list kept = {0};
     FOR_LIST (LLVMValueRef, value, instructions_of(u->entry))
-        if (LLVMGetInstructionParent(value) != LLVMGetEntryBasicBlock(u->entry) && lives_across_barrier(value, &resumes, &visited_for))
+        if (LLVMGetInstructionParent(value) != LLVMGetEntryBasicBlock(u->entry) &&
+            lives_across_barrier(value, &resumes, &visited_for))
             list_add(&kept, value);
     FOR_LIST (LLVMValueRef, value, kept)
         keep_in_frame(u, value);
@@ -86,7 +92,8 @@ void split_at_barriers(unit *u)
             LLVMAddCase(dispatch, state, LLVMGetSuccessor(jump, 0));
             LLVMBuildRet(u->builder, state);
         } else {
-            dispatch = LLVMBuildSwitch(u->builder, LLVMGetParam(u->entry, STEP_STATE), LLVMGetSuccessor(jump, 0), (unsigned)jumps.count);
+            dispatch = LLVMBuildSwitch(u->builder, LLVMGetParam(u->entry, STEP_STATE),
+                                       LLVMGetSuccessor(jump, 0), (unsigned)jumps.count);
         }
         replace(jump, NULL);
     }

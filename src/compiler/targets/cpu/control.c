@@ -1,7 +1,7 @@
 // vectorize
 //   Needs: scalar code in CANONICAL_FLOW, without allocas.
-//   Leaves: an entry that runs a whole SIMD-group, with barriers still as calls. Values pass between
-//   blocks through allocas, for mem2reg to turn back into SSA.
+//   Leaves: an entry that runs a whole SIMD-group, with barriers still as calls. Values pass
+//   between blocks through allocas, for mem2reg to turn back into SSA.
 //
 // Blocks run in the order that analysis/flow.h describes. Each has a variable for the lanes that
 // wait at it, and is skipped when there are none.
@@ -31,7 +31,9 @@ static void create_variables(control *c, const node *n)
     FOR_PHIS (phi, n->block) {
         LLVMValueRef *variables = NEW(LLVMValueRef, PART_COUNT);
         for (unsigned part = 0; part < PART_COUNT; part++) {
-            LLVMTypeRef type = part == VALID ? v->unit->i1 : (part == VECTOR ? vector_type : lane_type)(v, LLVMTypeOf(phi));
+            LLVMTypeRef type = part == VALID
+                                   ? v->unit->i1
+                                   : (part == VECTOR ? vector_type : lane_type)(v, LLVMTypeOf(phi));
             if (has_part(v, shape_of(v->shapes, phi), part))
                 variables[part] = new_variable(v, type, n->latch ? n->outer : n->loop);
         }
@@ -53,7 +55,8 @@ static void send_lanes(control *c, const node *to, LLVMValueRef mask)
                 continue;
             LLVMValueRef value = part_of(v, old, part);
             if (bitset_has(v->node->waiting, to->index))
-                value = LLVMBuildSelect(v->builder, mask, value, load_variable(v, variables[part]), "");
+                value =
+                    LLVMBuildSelect(v->builder, mask, value, load_variable(v, variables[part]), "");
             LLVMBuildStore(v->builder, value, variables[part]);
         }
     }
@@ -106,7 +109,8 @@ static void take_waiting_lanes(control *c, const node *n)
     LLVMBuildStore(b, LLVMConstNull(LLVMTypeOf(v->mask)), c->waiting[n->index]);
     if (n->may_be_idle && !alone) {
         LLVMBasicBlockRef body = new_block(v->unit, v->function, "");
-        LLVMBuildCondBr(b, LLVMBuildIsNull(b, mask_bits(v, v->mask), ""), next_block(v, NULL, NULL), body);
+        LLVMBuildCondBr(b, LLVMBuildIsNull(b, mask_bits(v, v->mask), ""), next_block(v, NULL, NULL),
+                        body);
         LLVMPositionBuilderAtEnd(b, body);
     }
 }
@@ -136,13 +140,18 @@ void vectorize(unit *u)
 {
     unsigned variant = requested_variant(u), width = variant > 1 ? variant : SIMD_WIDTH;
     char *features = LLVMGetTargetMachineFeatureString(u->machine);
-    vectorizer v = {u, u->builder, analyse_shapes(u, width, variant != 1), width, SIMD_WIDTH / width,
+    vectorizer v = {u,
+                    u->builder,
+                    analyse_shapes(u, width, variant != 1),
+                    width,
+                    SIMD_WIDTH / width,
                     .has_avx512 = strstr(features, "+avx512bw") && strstr(features, "+avx512vl")};
     LLVMDisposeMessage(features);
     const flow *f = v.shapes->flow;
 
     LLVMTypeRef parameters[] = {u->ptr, u->ptr, u->ptr, u->ptr, u->i32, u->i32};
-    v.function = LLVMAddFunction(u->module, "step", LLVMFunctionType(u->i32, parameters, COUNT_OF(parameters), false));
+    v.function = LLVMAddFunction(u->module, "step",
+                                 LLVMFunctionType(u->i32, parameters, COUNT_OF(parameters), false));
     v.prologue = new_block(u, v.function, "prologue");
     v.starts = NEW(LLVMBasicBlockRef, f->count);
     for (size_t i = 0; i < f->count; i++)

@@ -8,7 +8,9 @@ enum { LONGEST_UNROLLED = 16 };
 // A thread's array is laid out best when every access to it has the size of its elements.
 static size_t choose_step(const unit *u, LLVMValueRef call)
 {
-    size_t size = LLVMIsAConstantInt(operand(call, 2)) ? LLVMConstIntGetZExtValue(operand(call, 2)) : 1, step = 4;
+    size_t size = LLVMIsAConstantInt(operand(call, 2)) ? LLVMConstIntGetZExtValue(operand(call, 2))
+                                                       : 1,
+           step = 4;
     for (unsigned i = 0; i < (LLVMIsAMemSetInst(call) ? 1u : 2u); i++) {
         LLVMValueRef root = root_of(operand(call, i));
         if (!LLVMIsAAllocaInst(root))
@@ -28,10 +30,11 @@ static void copy_one(unit *u, LLVMValueRef call, LLVMValueRef offset, size_t ste
     size_t alignments[2];
     for (unsigned i = 0; i < 2; i++)
         alignments[i] = claimed_alignment(call, i) < step ? claimed_alignment(call, i) : step;
-    LLVMValueRef value = LLVMIsAMemSetInst(call)
-                             ? LLVMBuildMul(u->builder, LLVMBuildZExt(u->builder, operand(call, 1), type, ""),
-                                            constant_of(type, 0x0101010101010101), "")
-                             : build_load(u, type, build_offset(u, operand(call, 1), offset), alignments[1]);
+    LLVMValueRef value =
+        LLVMIsAMemSetInst(call)
+            ? LLVMBuildMul(u->builder, LLVMBuildZExt(u->builder, operand(call, 1), type, ""),
+                           constant_of(type, 0x0101010101010101), "")
+            : build_load(u, type, build_offset(u, operand(call, 1), offset), alignments[1]);
     build_store(u, value, build_offset(u, operand(call, 0), offset), alignments[0]);
 }
 

@@ -24,8 +24,10 @@ void lower_for_cpu(unit *u, const char *target)
         {"function(mem2reg,sccp,early-cse,instsimplify,adce,simplifycfg)"},
         PASS(split_at_barriers),
         PASS(build_group_loop),
-        {"always-inline,function(mem2reg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-         "loop-mssa(licm<allowspeculation>),gvn,jump-threading,dse,instcombine<no-verify-fixpoint>,adce,"
+        {"always-inline,function(mem2reg,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
+         "simplifycfg,"
+         "loop-mssa(licm<allowspeculation>),gvn,jump-threading,dse,instcombine<no-verify-fixpoint>,"
+         "adce,"
          "simplifycfg,sink),globaldce"},
         PASS(link_image),
     };
@@ -35,7 +37,8 @@ void lower_for_cpu(unit *u, const char *target)
     LLVMInitializeX86AsmPrinter();
     char *processor = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
     bool host = equal(target, "host");
-    unit_choose_target(u, "x86_64-unknown-linux-gnu", host ? processor : "x86-64-v3", host ? features : "");
+    unit_choose_target(u, "x86_64-unknown-linux-gnu", host ? processor : "x86-64-v3",
+                       host ? features : "");
     LLVMDisposeMessage(processor);
     LLVMDisposeMessage(features);
     reserve_in_frame(u, sizeof(uint32_t));

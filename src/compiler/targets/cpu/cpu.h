@@ -7,9 +7,16 @@
 #define THREADGROUP_BASE "__wz_threadgroup"
 #define FRAME_BASE "__wz_frame"
 
-// After vectorize(), the entry runs one SIMD-group from a state to its next barrier, and returns the
-// state to go on from. It starts in state zero, and returns zero at its end.
-enum step_parameter { STEP_SLOTS, STEP_GROUP, STEP_THREADGROUP, STEP_FRAME, STEP_SIMD_INDEX, STEP_STATE };
+// After vectorize(), the entry runs one SIMD-group from a state to its next barrier, and returns
+// the state to go on from. It starts in state zero, and returns zero at its end.
+enum step_parameter {
+    STEP_SLOTS,
+    STEP_GROUP,
+    STEP_THREADGROUP,
+    STEP_FRAME,
+    STEP_SIMD_INDEX,
+    STEP_STATE
+};
 
 // A frame holds the state, the threads' arrays, and the values that live across a barrier.
 // Returns the offset of a new piece of it.

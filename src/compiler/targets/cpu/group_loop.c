@@ -7,7 +7,9 @@
 static LLVMValueRef declare_kernel(unit *u)
 {
     LLVMTypeRef parameters[] = {u->ptr, u->ptr, u->ptr, u->ptr};
-    LLVMValueRef kernel = LLVMAddFunction(u->module, KERNEL_SYMBOL, LLVMFunctionType(u->none, parameters, COUNT_OF(parameters), false));
+    LLVMValueRef kernel =
+        LLVMAddFunction(u->module, KERNEL_SYMBOL,
+                        LLVMFunctionType(u->none, parameters, COUNT_OF(parameters), false));
     for (unsigned i = 1; i <= COUNT_OF(parameters); i++)
         add_attribute(u, kernel, i, "noalias", 0);
     add_attribute(u, kernel, 1 + STEP_THREADGROUP, "align", 64);
@@ -32,39 +34,52 @@ void build_group_loop(unit *u)
     LLVMValueRef kernel = u->entry = declare_kernel(u);
     LLVMBasicBlockRef start = new_block(u, kernel, "start"), round = new_block(u, kernel, "round"),
                       each = new_block(u, kernel, "each"), run = new_block(u, kernel, "run"),
-                      next = new_block(u, kernel, "next"), again = new_block(u, kernel, "again"), done = new_block(u, kernel, "done");
+                      next = new_block(u, kernel, "next"), again = new_block(u, kernel, "again"),
+                      done = new_block(u, kernel, "done");
     LLVMPositionBuilderAtEnd(b, start);
-    LLVMValueRef threads = build_load(u, u->i32, build_offset(u, LLVMGetParam(kernel, STEP_GROUP), int64(u, offsetof(cpu_group, thread_count))), 4);
-    LLVMValueRef count = LLVMBuildUDiv(b, LLVMBuildAdd(b, threads, int32(u, SIMD_WIDTH - 1), ""), int32(u, SIMD_WIDTH), "");
+    LLVMValueRef threads = build_load(u, u->i32,
+                                      build_offset(u, LLVMGetParam(kernel, STEP_GROUP),
+                                                   int64(u, offsetof(cpu_group, thread_count))),
+                                      4);
+    LLVMValueRef count = LLVMBuildUDiv(b, LLVMBuildAdd(b, threads, int32(u, SIMD_WIDTH - 1), ""),
+                                       int32(u, SIMD_WIDTH), "");
     LLVMBuildBr(b, round);
 
     LLVMPositionBuilderAtEnd(b, round);
-    LLVMValueRef first = build_phi(u, constant_of(u->i1, true), start, constant_of(u->i1, !has_barriers), again);
+    LLVMValueRef first =
+        build_phi(u, constant_of(u->i1, true), start, constant_of(u->i1, !has_barriers), again);
     LLVMBuildBr(b, each);
 
     LLVMPositionBuilderAtEnd(b, each);
-    LLVMValueRef index = build_phi(u, int32(u, 0), round, NULL, NULL), stopped = build_phi(u, int32(u, 0), round, NULL, NULL);
-    LLVMValueRef offset = LLVMBuildMul(b, LLVMBuildZExt(b, index, u->i64, ""), int64(u, has_barriers ? (int64_t)frame_size : 0), "");
+    LLVMValueRef index = build_phi(u, int32(u, 0), round, NULL, NULL),
+                 stopped = build_phi(u, int32(u, 0), round, NULL, NULL);
+    LLVMValueRef offset = LLVMBuildMul(b, LLVMBuildZExt(b, index, u->i64, ""),
+                                       int64(u, has_barriers ? (int64_t)frame_size : 0), "");
     LLVMValueRef frame = build_offset(u, LLVMGetParam(kernel, STEP_FRAME), offset);
-    LLVMValueRef state = LLVMBuildSelect(b, first, int32(u, 0), build_load(u, u->i32, frame, 4), "");
+    LLVMValueRef state =
+        LLVMBuildSelect(b, first, int32(u, 0), build_load(u, u->i32, frame, 4), "");
     LLVMBuildCondBr(b, LLVMBuildOr(b, first, LLVMBuildIsNotNull(b, state, ""), ""), run, next);
 
     LLVMPositionBuilderAtEnd(b, run);
-    state = build_call(u, name_of(step), u->i32, VALUES(LLVMGetParam(kernel, STEP_SLOTS), LLVMGetParam(kernel, STEP_GROUP),
-                                                        LLVMGetParam(kernel, STEP_THREADGROUP), frame, index, state));
+    state = build_call(u, name_of(step), u->i32,
+                       VALUES(LLVMGetParam(kernel, STEP_SLOTS), LLVMGetParam(kernel, STEP_GROUP),
+                              LLVMGetParam(kernel, STEP_THREADGROUP), frame, index, state));
     if (has_barriers)
         build_store(u, state, frame, 4);
     LLVMBuildBr(b, next);
 
     LLVMPositionBuilderAtEnd(b, next);
-    LLVMValueRef any_stopped = LLVMBuildOr(b, stopped, build_phi(u, state, run, int32(u, 0), each), "");
+    LLVMValueRef any_stopped =
+        LLVMBuildOr(b, stopped, build_phi(u, state, run, int32(u, 0), each), "");
     LLVMValueRef following = LLVMBuildNUWAdd(b, index, int32(u, 1), "");
     LLVMAddIncoming(index, &following, &next, 1);
     LLVMAddIncoming(stopped, &any_stopped, &next, 1);
     LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntULT, following, count, ""), each, again);
 
     LLVMPositionBuilderAtEnd(b, again);
-    LLVMBuildCondBr(b, has_barriers ? LLVMBuildIsNotNull(b, any_stopped, "") : constant_of(u->i1, false), round, done);
+    LLVMBuildCondBr(
+        b, has_barriers ? LLVMBuildIsNotNull(b, any_stopped, "") : constant_of(u->i1, false), round,
+        done);
     LLVMPositionBuilderAtEnd(b, done);
     LLVMBuildRetVoid(b);
 }

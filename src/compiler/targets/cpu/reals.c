@@ -26,8 +26,10 @@ static LLVMValueRef narrowed(unit *u, LLVMValueRef value, LLVMTypeRef type)
     LLVMValueRef bits = LLVMBuildBitCast(b, value, u->i32, "");
     LLVMValueRef odd = LLVMBuildAnd(b, LLVMBuildLShr(b, bits, int32(u, 16), ""), int32(u, 1), "");
     LLVMValueRef rounded = LLVMBuildAdd(b, LLVMBuildAdd(b, bits, int32(u, 0x7fff), ""), odd, "");
-    rounded = LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealUNO, value, value, ""), int32(u, 0x7fc00000), rounded, "");
-    return LLVMBuildBitCast(b, LLVMBuildTrunc(b, LLVMBuildLShr(b, rounded, int32(u, 16), ""), u->i16, ""), type, "");
+    rounded = LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealUNO, value, value, ""),
+                              int32(u, 0x7fc00000), rounded, "");
+    return LLVMBuildBitCast(
+        b, LLVMBuildTrunc(b, LLVMBuildLShr(b, rounded, int32(u, 16), ""), u->i16, ""), type, "");
 }
 
 static LLVMValueRef saturated(unit *u, LLVMValueRef value, LLVMTypeRef type, bool is_signed)
@@ -37,10 +39,16 @@ static LLVMValueRef saturated(unit *u, LLVMValueRef value, LLVMTypeRef type, boo
     double limit = 2 * (double)((uint64_t)1 << (bits - 1));
     LLVMValueRef greatest = constant_of(type, (int64_t)(UINT64_MAX >> (64 - bits)));
     LLVMValueRef least = real_of(LLVMTypeOf(value), is_signed ? -limit : 0);
-    LLVMValueRef above_least = LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealOGT, value, least, ""), value, least, "");
-    LLVMValueRef result = LLVMBuildCast(b, is_signed ? LLVMFPToSI : LLVMFPToUI, above_least, type, "");
-    result = LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealOGE, value, real_of(LLVMTypeOf(value), limit), ""), greatest, result, "");
-    return is_signed ? LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealUNO, value, value, ""), LLVMConstNull(type), result, "") : result;
+    LLVMValueRef above_least =
+        LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealOGT, value, least, ""), value, least, "");
+    LLVMValueRef result =
+        LLVMBuildCast(b, is_signed ? LLVMFPToSI : LLVMFPToUI, above_least, type, "");
+    result = LLVMBuildSelect(
+        b, LLVMBuildFCmp(b, LLVMRealOGE, value, real_of(LLVMTypeOf(value), limit), ""), greatest,
+        result, "");
+    return is_signed ? LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealUNO, value, value, ""),
+                                       LLVMConstNull(type), result, "")
+                     : result;
 }
 
 // The instruction again, with float for each narrow type.
@@ -49,7 +57,8 @@ static LLVMValueRef in_float(unit *u, LLVMValueRef instruction)
     LLVMBuilderRef b = u->builder;
     LLVMOpcode opcode = opcode_of(instruction);
     LLVMTypeRef type = is_narrow(instruction) ? u->f32 : LLVMTypeOf(instruction);
-    unsigned count = opcode == LLVMCall ? LLVMGetNumArgOperands(instruction) : (unsigned)LLVMGetNumOperands(instruction);
+    unsigned count = opcode == LLVMCall ? LLVMGetNumArgOperands(instruction)
+                                        : (unsigned)LLVMGetNumOperands(instruction);
     LLVMValueRef *operands = NEW(LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
         operands[i] = widened(u, operand(instruction, i));
@@ -64,23 +73,27 @@ static LLVMValueRef in_float(unit *u, LLVMValueRef instruction)
         return LLVMBuildFNeg(b, operands[0], "");
     if (opcode == LLVMFPExt || opcode == LLVMFPTrunc)
         return LLVMBuildFPCast(b, operands[0], type, "");
-    return count == 1 ? LLVMBuildCast(b, opcode, operands[0], type, "") : LLVMBuildBinOp(b, opcode, operands[0], operands[1], "");
+    return count == 1 ? LLVMBuildCast(b, opcode, operands[0], type, "")
+                      : LLVMBuildBinOp(b, opcode, operands[0], operands[1], "");
 }
 
 static bool computes(LLVMValueRef instruction)
 {
-    return LLVMIsABinaryOperator(instruction) || LLVMIsAUnaryOperator(instruction) || LLVMIsAFCmpInst(instruction) ||
-           LLVMIsAIntrinsicInst(instruction) || (LLVMIsACastInst(instruction) && !LLVMIsABitCastInst(instruction));
+    return LLVMIsABinaryOperator(instruction) || LLVMIsAUnaryOperator(instruction) ||
+           LLVMIsAFCmpInst(instruction) || LLVMIsAIntrinsicInst(instruction) ||
+           (LLVMIsACastInst(instruction) && !LLVMIsABitCastInst(instruction));
 }
 
 void widen_reals(unit *u)
 {
     FOR_LIST (LLVMValueRef, instruction, instructions_of(u->entry)) {
         if (!computes(instruction) || !LLVMGetNumOperands(instruction) ||
-            !(is_narrow(instruction) || is_narrow(operand(instruction, 0)) || starts_with(callee_of(instruction), "llvm.fpto")))
+            !(is_narrow(instruction) || is_narrow(operand(instruction, 0)) ||
+              starts_with(callee_of(instruction), "llvm.fpto")))
             continue;
         build_before(u, instruction);
         LLVMValueRef result = in_float(u, instruction);
-        replace(instruction, is_narrow(instruction) ? narrowed(u, result, LLVMTypeOf(instruction)) : result);
+        replace(instruction,
+                is_narrow(instruction) ? narrowed(u, result, LLVMTypeOf(instruction)) : result);
     }
 }

@@ -3,13 +3,13 @@
 
 // Their vector forms are overloaded on the first operand's type alone.
 static const char *const elementwise_intrinsics[] = {
-    "llvm.abs",      "llvm.bitreverse", "llvm.bswap",    "llvm.ceil",      "llvm.copysign",
-    "llvm.ctlz",     "llvm.ctpop",      "llvm.cttz",     "llvm.fabs",      "llvm.floor",
-    "llvm.fma",      "llvm.fmuladd",    "llvm.fshl",     "llvm.fshr",      "llvm.is.fpclass",
-    "llvm.maxnum",   "llvm.maximumnum", "llvm.minnum",   "llvm.minimumnum", "llvm.rint",
-    "llvm.round",    "llvm.roundeven",  "llvm.sadd.sat", "llvm.smax",      "llvm.smin",
-    "llvm.sqrt",     "llvm.ssub.sat",   "llvm.trunc",    "llvm.uadd.sat",  "llvm.umax",
-    "llvm.umin",     "llvm.usub.sat",
+    "llvm.abs",    "llvm.bitreverse", "llvm.bswap",    "llvm.ceil",       "llvm.copysign",
+    "llvm.ctlz",   "llvm.ctpop",      "llvm.cttz",     "llvm.fabs",       "llvm.floor",
+    "llvm.fma",    "llvm.fmuladd",    "llvm.fshl",     "llvm.fshr",       "llvm.is.fpclass",
+    "llvm.maxnum", "llvm.maximumnum", "llvm.minnum",   "llvm.minimumnum", "llvm.rint",
+    "llvm.round",  "llvm.roundeven",  "llvm.sadd.sat", "llvm.smax",       "llvm.smin",
+    "llvm.sqrt",   "llvm.ssub.sat",   "llvm.trunc",    "llvm.uadd.sat",   "llvm.umax",
+    "llvm.umin",   "llvm.usub.sat",
 };
 
 LLVMTypeRef lane_type(const vectorizer *v, LLVMTypeRef old)
@@ -48,7 +48,8 @@ bool has_part(const vectorizer *v, shape s, unsigned part)
     return part == (s.kind == VARYING_SHAPE ? VECTOR : 0);
 }
 
-static void store_at(vectorizer *v, LLVMBasicBlockRef block, LLVMValueRef before, LLVMValueRef value, LLVMValueRef variable)
+static void store_at(vectorizer *v, LLVMBasicBlockRef block, LLVMValueRef before,
+                     LLVMValueRef value, LLVMValueRef variable)
 {
     LLVMBasicBlockRef current = LLVMGetInsertBlock(v->builder);
     while (LLVMIsAPHINode(before))
@@ -63,7 +64,8 @@ LLVMValueRef new_variable(vectorizer *v, LLVMTypeRef type, const node *loop)
     LLVMValueRef variable = build_alloca(v->unit, v->function, type);
     // Or else a block that was skipped would seem to carry its values round the loop.
     if (loop)
-        store_at(v, v->starts[loop->index], LLVMGetFirstInstruction(v->starts[loop->index]), LLVMGetUndef(type), variable);
+        store_at(v, v->starts[loop->index], LLVMGetFirstInstruction(v->starts[loop->index]),
+                 LLVMGetUndef(type), variable);
     return variable;
 }
 
@@ -75,9 +77,11 @@ static LLVMValueRef reach(vectorizer *v, LLVMValueRef old, LLVMValueRef value)
         return value;
     LLVMValueRef variable = map_get(&v->variables, value);
     if (!variable) {
-        variable = new_variable(v, LLVMTypeOf(value), node_of(v->shapes->flow, LLVMGetInstructionParent(old))->loop);
+        variable = new_variable(v, LLVMTypeOf(value),
+                                node_of(v->shapes->flow, LLVMGetInstructionParent(old))->loop);
         map_set(&v->variables, value, variable);
-        store_at(v, LLVMGetInstructionParent(value), LLVMGetNextInstruction(value), value, variable);
+        store_at(v, LLVMGetInstructionParent(value), LLVMGetNextInstruction(value), value,
+                 variable);
     }
     return LLVMBuildLoad2(v->builder, LLVMTypeOf(value), variable, "");
 }
@@ -88,7 +92,8 @@ static LLVMValueRef lane_constant(const vectorizer *v, LLVMValueRef old)
     // Zero, as an uninitialised variable must not make a branch or an address undefined.
     if (LLVMIsUndef(old) || LLVMIsNull(old))
         return LLVMConstNull(type);
-    return has_kind(old, LLVMPointerTypeKind) ? LLVMConstPointerCast(old, type) : LLVMConstBitCast(old, type);
+    return has_kind(old, LLVMPointerTypeKind) ? LLVMConstPointerCast(old, type)
+                                              : LLVMConstBitCast(old, type);
 }
 
 static LLVMValueRef spread_rows(vectorizer *v, LLVMValueRef old, shape s)
@@ -102,9 +107,11 @@ static LLVMValueRef spread_rows(vectorizer *v, LLVMValueRef old, shape s)
     if (!s.stride)
         return firsts;
     bool is_pointer = has_kind(old, LLVMPointerTypeKind);
-    LLVMValueRef offsets = sequence(is_pointer ? v->unit->i64 : LLVMTypeOf(old), SIMD_WIDTH, 0, s.stride, v->row_width);
-    return is_pointer ? build_offset(v->unit, v->row_count == 1 ? part_of(v, old, 0) : firsts, offsets)
-                      : LLVMBuildAdd(v->builder, firsts, offsets, "");
+    LLVMValueRef offsets = sequence(is_pointer ? v->unit->i64 : LLVMTypeOf(old), SIMD_WIDTH, 0,
+                                    s.stride, v->row_width);
+    return is_pointer
+               ? build_offset(v->unit, v->row_count == 1 ? part_of(v, old, 0) : firsts, offsets)
+               : LLVMBuildAdd(v->builder, firsts, offsets, "");
 }
 
 static LLVMValueRef build_part(vectorizer *v, LLVMValueRef old, unsigned part);
@@ -126,7 +133,8 @@ LLVMValueRef part_of(vectorizer *v, LLVMValueRef old, unsigned part)
 }
 
 // x86 has no vector division of integers, but a double holds any 32-bit quotient exactly.
-static LLVMValueRef build_division(vectorizer *v, LLVMOpcode opcode, LLVMValueRef dividend, LLVMValueRef divisor)
+static LLVMValueRef build_division(vectorizer *v, LLVMOpcode opcode, LLVMValueRef dividend,
+                                   LLVMValueRef divisor)
 {
     LLVMBuilderRef b = v->builder;
     LLVMTypeRef type = LLVMTypeOf(dividend);
@@ -134,13 +142,18 @@ static LLVMValueRef build_division(vectorizer *v, LLVMOpcode opcode, LLVMValueRe
     if (LLVMIsAConstant(divisor))
         return LLVMBuildBinOp(b, opcode, dividend, divisor, "");
     if (bits > 32)
-        return LLVMBuildBinOp(b, opcode, dividend, LLVMBuildSelect(b, v->mask, divisor, constant_of(type, 1), ""), "");
+        return LLVMBuildBinOp(b, opcode, dividend,
+                              LLVMBuildSelect(b, v->mask, divisor, constant_of(type, 1), ""), "");
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
-    LLVMTypeRef real = LLVMVectorType(bits > 16 ? LLVMDoubleTypeInContext(v->unit->context) : v->unit->f32, SIMD_WIDTH);
+    LLVMTypeRef real = LLVMVectorType(
+        bits > 16 ? LLVMDoubleTypeInContext(v->unit->context) : v->unit->f32, SIMD_WIDTH);
     LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMValueRef quotient = LLVMBuildFDiv(b, LLVMBuildCast(b, to_real, dividend, real, ""), LLVMBuildCast(b, to_real, divisor, real, ""), "");
+    LLVMValueRef quotient = LLVMBuildFDiv(b, LLVMBuildCast(b, to_real, dividend, real, ""),
+                                          LLVMBuildCast(b, to_real, divisor, real, ""), "");
     quotient = LLVMBuildCast(b, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, type, "");
-    return opcode == LLVMSDiv || opcode == LLVMUDiv ? quotient : LLVMBuildSub(b, dividend, LLVMBuildMul(b, quotient, divisor, ""), "");
+    return opcode == LLVMSDiv || opcode == LLVMUDiv
+               ? quotient
+               : LLVMBuildSub(b, dividend, LLVMBuildMul(b, quotient, divisor, ""), "");
 }
 
 static const char *elementwise_name(LLVMValueRef call)
@@ -156,13 +169,15 @@ static const char *elementwise_name(LLVMValueRef call)
 static bool stays_scalar(const vectorizer *v, LLVMValueRef old, unsigned index)
 {
     if (LLVMIsACallInst(old))
-        return LLVMGetEnumAttributeAtIndex(LLVMGetCalledValue(old), index + 1, LLVMGetEnumAttributeKindForName("immarg", 6));
+        return LLVMGetEnumAttributeAtIndex(LLVMGetCalledValue(old), index + 1,
+                                           LLVMGetEnumAttributeKindForName("immarg", 6));
     return shape_of(v->shapes, operand(old, index)).kind == UNIFORM_SHAPE &&
            (LLVMIsAGetElementPtrInst(old) || (LLVMIsASelectInst(old) && index == 0));
 }
 
 // Flags such as nsw are not copied: inactive lanes hold anything.
-static LLVMValueRef build_operation(vectorizer *v, LLVMValueRef old, LLVMValueRef *in, unsigned count, bool is_vector)
+static LLVMValueRef build_operation(vectorizer *v, LLVMValueRef old, LLVMValueRef *in,
+                                    unsigned count, bool is_vector)
 {
     LLVMBuilderRef b = v->builder;
     LLVMOpcode opcode = opcode_of(old);
@@ -186,29 +201,36 @@ static LLVMValueRef build_operation(vectorizer *v, LLVMValueRef old, LLVMValueRe
     case LLVMExtractValue:
         return LLVMBuildExtractValue(b, in[0], LLVMGetIndices(old)[0], "");
     case LLVMCall:
-        return is_vector ? build_intrinsic(v->unit, elementwise_name(old), TYPES(LLVMTypeOf(in[0])), in, count)
+        return is_vector ? build_intrinsic(v->unit, elementwise_name(old), TYPES(LLVMTypeOf(in[0])),
+                                           in, count)
                          : build_call(v->unit, callee_of(old), NULL, in, count);
     default:
         break;
     }
     if (LLVMIsACastInst(old))
-        return LLVMBuildCast(b, opcode, in[0], (is_vector ? vector_type : lane_type)(v, LLVMTypeOf(old)), "");
+        return LLVMBuildCast(b, opcode, in[0],
+                             (is_vector ? vector_type : lane_type)(v, LLVMTypeOf(old)), "");
     if (!LLVMIsABinaryOperator(old))
         fail("internal error: cannot vectorise %s", LLVMPrintValueToString(old));
-    bool divides = opcode == LLVMUDiv || opcode == LLVMURem || opcode == LLVMSDiv || opcode == LLVMSRem;
-    return divides && is_vector ? build_division(v, opcode, in[0], in[1]) : LLVMBuildBinOp(b, opcode, in[0], in[1], "");
+    bool divides =
+        opcode == LLVMUDiv || opcode == LLVMURem || opcode == LLVMSDiv || opcode == LLVMSRem;
+    return divides && is_vector ? build_division(v, opcode, in[0], in[1])
+                                : LLVMBuildBinOp(b, opcode, in[0], in[1], "");
 }
 
 static LLVMValueRef build_part(vectorizer *v, LLVMValueRef old, unsigned part)
 {
-    unsigned count = LLVMIsACallInst(old) ? LLVMGetNumArgOperands(old) : (unsigned)LLVMGetNumOperands(old);
+    unsigned count =
+        LLVMIsACallInst(old) ? LLVMGetNumArgOperands(old) : (unsigned)LLVMGetNumOperands(old);
     LLVMValueRef *in = NEW(LLVMValueRef, count + 1);
     for (unsigned i = 0; i < count; i++)
         in[i] = part_of(v, operand(old, i), part == VECTOR && stays_scalar(v, old, i) ? 0 : part);
     LLVMValueRef result = build_operation(v, old, in, count, part == VECTOR);
-    if (LLVMIsABinaryOperator(result) && LLVMCanValueUseFastMathFlags(result) && LLVMIsABinaryOperator(old))
+    if (LLVMIsABinaryOperator(result) && LLVMCanValueUseFastMathFlags(result) &&
+        LLVMIsABinaryOperator(old))
         LLVMSetFastMathFlags(result, LLVMGetFastMathFlags(old));
-    return part == VECTOR && !has_kind(result, LLVMVectorTypeKind) ? splat(v, result, SIMD_WIDTH) : result;
+    return part == VECTOR && !has_kind(result, LLVMVectorTypeKind) ? splat(v, result, SIMD_WIDTH)
+                                                                   : result;
 }
 
 static LLVMValueRef no_row_wraps(vectorizer *v, LLVMValueRef extension)
@@ -217,18 +239,22 @@ static LLVMValueRef no_row_wraps(vectorizer *v, LLVMValueRef extension)
     LLVMValueRef narrow = operand(extension, 0), valid = constant_of(v->unit->i1, true);
     LLVMTypeRef type = LLVMTypeOf(narrow);
     int64_t span = shape_of(v->shapes, narrow).stride * (v->row_width - 1);
-    int64_t half = (int64_t)1 << (LLVMGetIntTypeWidth(type) < 64 ? LLVMGetIntTypeWidth(type) - 1 : 62);
+    int64_t half =
+        (int64_t)1 << (LLVMGetIntTypeWidth(type) < 64 ? LLVMGetIntTypeWidth(type) - 1 : 62);
     bool is_signed = opcode_of(extension) == LLVMSExt;
     LLVMValueRef bound = constant_of(type, (is_signed ? half : 0) - span - (span > 0));
-    LLVMIntPredicate within = span > 0 ? (is_signed ? LLVMIntSLE : LLVMIntULE) : (is_signed ? LLVMIntSGE : LLVMIntUGE);
+    LLVMIntPredicate within =
+        span > 0 ? (is_signed ? LLVMIntSLE : LLVMIntULE) : (is_signed ? LLVMIntSGE : LLVMIntUGE);
     for (unsigned row = 0; row < v->row_count; row++)
-        valid = LLVMBuildAnd(b, LLVMBuildICmp(b, within, part_of(v, narrow, row), bound, ""), valid, "");
+        valid = LLVMBuildAnd(b, LLVMBuildICmp(b, within, part_of(v, narrow, row), bound, ""), valid,
+                             "");
     return valid;
 }
 
 static void add_assumptions(vectorizer *v, LLVMValueRef old, LLVMValueRef *parts)
 {
-    bool extends = (opcode_of(old) == LLVMZExt || opcode_of(old) == LLVMSExt) && extension_may_wrap(v->shapes, operand(old, 0));
+    bool extends = (opcode_of(old) == LLVMZExt || opcode_of(old) == LLVMSExt) &&
+                   extension_may_wrap(v->shapes, operand(old, 0));
     LLVMValueRef valid = extends ? no_row_wraps(v, old) : constant_of(v->unit->i1, true);
     unsigned assumed_operands = 0;
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(old); i++) {
@@ -275,7 +301,9 @@ void define_components(vectorizer *v, LLVMValueRef old, LLVMValueRef *components
             continue;
         if (LLVMGetInstructionParent(user) != LLVMGetInstructionParent(old))
             fail("internal error: %s is far from its source", LLVMPrintValueToString(user));
-        unsigned index = LLVMIsAExtractValueInst(user) ? LLVMGetIndices(user)[0] : (unsigned)LLVMConstIntGetZExtValue(operand(user, 1));
+        unsigned index = LLVMIsAExtractValueInst(user)
+                             ? LLVMGetIndices(user)[0]
+                             : (unsigned)LLVMConstIntGetZExtValue(operand(user, 1));
         define(v, user)[VECTOR] = components[index];
     }
 }

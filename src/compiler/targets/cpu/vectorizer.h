@@ -66,8 +66,10 @@ bool translate_primitive(vectorizer *v, LLVMValueRef old); // false if it is non
 // ---- lanes.c
 
 LLVMValueRef splat(vectorizer *v, LLVMValueRef scalar, unsigned count);
-LLVMValueRef sequence(LLVMTypeRef element, unsigned count, int64_t first, int64_t step, unsigned period);
-LLVMValueRef slice(vectorizer *v, LLVMValueRef vector, unsigned count, unsigned first, unsigned step);
+LLVMValueRef sequence(LLVMTypeRef element, unsigned count, int64_t first, int64_t step,
+                      unsigned period);
+LLVMValueRef slice(vectorizer *v, LLVMValueRef vector, unsigned count, unsigned first,
+                   unsigned step);
 LLVMValueRef concatenate(vectorizer *v, LLVMValueRef *vectors, unsigned count);
 LLVMValueRef mask_bits(vectorizer *v, LLVMValueRef mask);
 LLVMValueRef where_active(vectorizer *v, LLVMValueRef condition);

@@ -16,7 +16,8 @@ static LLVMValueRef dynamic_threadgroup_memory(unit *u)
 {
     LLVMValueRef memory = LLVMGetNamedGlobal(u->module, "dynamic_threadgroup");
     if (!memory) {
-        memory = LLVMAddGlobalInAddressSpace(u->module, LLVMArrayType2(u->i8, 0), "dynamic_threadgroup", THREADGROUP_SPACE);
+        memory = LLVMAddGlobalInAddressSpace(u->module, LLVMArrayType2(u->i8, 0),
+                                             "dynamic_threadgroup", THREADGROUP_SPACE);
         LLVMSetAlignment(memory, THREADGROUP_ALIGNMENT);
     }
     return memory;
@@ -31,20 +32,23 @@ static void place_static_threadgroup(unit *u)
         return;
     FOR_LIST (LLVMValueRef, global, globals_of(u))
         if (map_get(&offsets, global))
-            LLVMReplaceAllUsesWith(global, LLVMConstGEP2(u->i8, dynamic_threadgroup_memory(u), VALUES(map_get(&offsets, global))));
+            LLVMReplaceAllUsesWith(global, LLVMConstGEP2(u->i8, dynamic_threadgroup_memory(u),
+                                                         VALUES(map_get(&offsets, global))));
     json_object_set_new(u->reply, "dynamic_start", json_integer((json_int_t)size));
 }
 
 static LLVMValueRef declare_kernel(unit *u)
 {
     LLVMTypeRef launch = LLVMPointerTypeInContext(u->context, PARAMETER_SPACE);
-    LLVMValueRef kernel = LLVMAddFunction(u->module, "", LLVMFunctionType(u->none, &launch, 1, false));
+    LLVMValueRef kernel =
+        LLVMAddFunction(u->module, "", LLVMFunctionType(u->none, &launch, 1, false));
     LLVMSetFunctionCallConv(kernel, 71); // ptx_kernel
     add_attribute(u, kernel, 1, "align", 16);
     add_attribute(u, kernel, LLVMAttributeFunctionIndex, "convergent", 0);
     add_attribute(u, kernel, LLVMAttributeFunctionIndex, "nounwind", 0);
     if (requested_variant(u))
-        LLVMAddTargetDependentFunctionAttr(kernel, "nvvm.maxntid", format("%u", requested_variant(u) & ~CUDA_FLAT_BLOCK));
+        LLVMAddTargetDependentFunctionAttr(kernel, "nvvm.maxntid",
+                                           format("%u", requested_variant(u) & ~CUDA_FLAT_BLOCK));
     return kernel;
 }
 
@@ -55,25 +59,30 @@ static size_t read_argument(unit *u, LLVMValueRef launch, unsigned index, size_t
     LLVMValueRef parameter = LLVMGetParam(u->entry, index);
     size_t offset = sizeof(cuda_launch) + 8 * (size_t)index;
     if (space_of(parameter) == THREADGROUP_SPACE) {
-        LLVMValueRef start = LLVMBuildAnd(b, launch_field(u, launch, u->i32, offset), int32(u, INT32_MAX - THREADGROUP_ALIGNMENT + 1), "");
+        LLVMValueRef start = LLVMBuildAnd(b, launch_field(u, launch, u->i32, offset),
+                                          int32(u, INT32_MAX - THREADGROUP_ALIGNMENT + 1), "");
         start = LLVMBuildAdd(b, start, int32(u, (int64_t)json_size(u->reply, "dynamic_start")), "");
         LLVMReplaceAllUsesWith(parameter, build_offset(u, dynamic_threadgroup_memory(u), start));
         return size;
     }
-    LLVMValueRef address = launch_field(u, launch, LLVMPointerTypeInContext(u->context, DEVICE_SPACE), offset);
+    LLVMValueRef address =
+        launch_field(u, launch, LLVMPointerTypeInContext(u->context, DEVICE_SPACE), offset);
     const json_t *declared = json_array_get(json_object_get(u->request, "inline_sizes"), index);
     size_t wanted = (size_t)json_integer_value(declared);
     if (json_is_integer(declared) && size + wanted <= LARGEST_INLINE_TOTAL) {
         LLVMBasicBlockRef block = LLVMGetInsertBlock(b);
         size_t start = align_up(size, 8);
-        size_t taken = allow_inline_bytes(u, parameter, wanted, LLVMBuildPtrToInt(b, address, u->i64, ""), launch, start);
+        size_t taken = allow_inline_bytes(u, parameter, wanted,
+                                          LLVMBuildPtrToInt(b, address, u->i64, ""), launch, start);
         LLVMPositionBuilderAtEnd(b, block);
         json_object_update_new(json_array_get(json_object_get(u->reply, "slots"), index),
-                               json_pack("{s:I, s:I}", "inline_offset", (json_int_t)start, "inline_size", (json_int_t)taken));
+                               json_pack("{s:I, s:I}", "inline_offset", (json_int_t)start,
+                                         "inline_size", (json_int_t)taken));
         size = start + taken;
     }
     if (space_of(parameter) == CONSTANT_SPACE)
-        address = LLVMBuildAddrSpaceCast(b, LLVMBuildAddrSpaceCast(b, address, u->ptr, ""), LLVMTypeOf(parameter), "");
+        address = LLVMBuildAddrSpaceCast(b, LLVMBuildAddrSpaceCast(b, address, u->ptr, ""),
+                                         LLVMTypeOf(parameter), "");
     LLVMReplaceAllUsesWith(parameter, address);
     return size;
 }
@@ -84,14 +93,18 @@ void read_arguments(unit *u)
     LLVMValueRef kernel = declare_kernel(u), launch = LLVMGetParam(kernel, 0);
     LLVMPositionBuilderAtEnd(u->builder, new_block(u, kernel, ""));
     build_positions(u, kernel, launch);
-    LLVMBasicBlockRef last = LLVMGetInsertBlock(u->builder), body = LLVMGetEntryBasicBlock(u->entry);
+    LLVMBasicBlockRef last = LLVMGetInsertBlock(u->builder),
+                      body = LLVMGetEntryBasicBlock(u->entry);
     json_object_set_new(u->reply, "slots_offset", json_integer(sizeof(cuda_launch)));
     size_t size = sizeof(cuda_launch) + 8 * (size_t)LLVMCountParams(u->entry);
     for (unsigned i = 0; i < LLVMCountParams(u->entry); i++)
         size = read_argument(u, launch, i, size);
     size = align_up(size, 16);
     json_object_set_new(u->reply, "launch_size", json_integer((json_int_t)size));
-    LLVMAddAttributeAtIndex(kernel, 1, LLVMCreateTypeAttribute(u->context, LLVMGetEnumAttributeKindForName("byval", 5), LLVMArrayType2(u->i8, size)));
+    LLVMAddAttributeAtIndex(kernel, 1,
+                            LLVMCreateTypeAttribute(u->context,
+                                                    LLVMGetEnumAttributeKindForName("byval", 5),
+                                                    LLVMArrayType2(u->i8, size)));
 
     move_body(u, kernel);
     LLVMPositionBuilderAtEnd(u->builder, last);
@@ -99,7 +112,10 @@ void read_arguments(unit *u)
     // Only allocas in the first block are part of the frame.
     FOR_LIST (LLVMValueRef, instruction, instructions_of(kernel)) {
         if (LLVMIsAAllocaInst(instruction)) {
-            LLVMValueRef moved = build_alloca(u, kernel, LLVMArrayType2(LLVMGetAllocatedType(instruction), LLVMConstIntGetZExtValue(operand(instruction, 0))));
+            LLVMValueRef moved =
+                build_alloca(u, kernel,
+                             LLVMArrayType2(LLVMGetAllocatedType(instruction),
+                                            LLVMConstIntGetZExtValue(operand(instruction, 0))));
             LLVMSetAlignment(moved, LLVMGetAlignment(instruction));
             replace(instruction, moved);
         }

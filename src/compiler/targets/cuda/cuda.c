@@ -9,7 +9,8 @@ void lower_for_cuda(unit *u, const char *target)
         PASS(read_arguments),
         PASS(merge_constant_space),
         PASS(select_instructions),
-        {"function(infer-address-spaces),default<O3>,function(infer-address-spaces,infer-alignment)"},
+        {"function(infer-address-spaces),default<O3>,function(infer-address-spaces,infer-"
+         "alignment)"},
         PASS(widen_accesses),
     };
     LLVMInitializeNVPTXTargetInfo();
@@ -17,7 +18,8 @@ void lower_for_cuda(unit *u, const char *target)
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
     // The oldest PTX that has the target, so that old drivers load it.
-    unit_choose_target(u, "nvptx64-nvidia-cuda", target, equal(target, "sm_90") ? "+ptx78" : "+ptx70");
+    unit_choose_target(u, "nvptx64-nvidia-cuda", target,
+                       equal(target, "sm_90") ? "+ptx78" : "+ptx70");
     run_passes(u, passes, COUNT_OF(passes));
     u->code = unit_emit(u, LLVMAssemblyFile);
 }

@@ -17,9 +17,12 @@ void build_positions(unit *u, LLVMValueRef kernel, LLVMValueRef launch);
 // For read_arguments: lets a constant parameter's bytes sit in the launch itself, from `offset`, if
 // its loads allow. Returns how many it takes. `size` is zero for a pointer. `slot` is the
 // parameter's address, or zero when its bytes are inline.
-size_t allow_inline_bytes(unit *u, LLVMValueRef parameter, size_t size, LLVMValueRef slot, LLVMValueRef launch, size_t offset);
+size_t allow_inline_bytes(unit *u, LLVMValueRef parameter, size_t size, LLVMValueRef slot,
+                          LLVMValueRef launch, size_t offset);
 
-static inline LLVMValueRef launch_field(unit *u, LLVMValueRef launch, LLVMTypeRef type, size_t offset)
+static inline LLVMValueRef launch_field(unit *u, LLVMValueRef launch, LLVMTypeRef type,
+                                        size_t offset)
 {
-    return build_load(u, type, build_offset(u, launch, int64(u, (int64_t)offset)), size_of(u, type));
+    return build_load(u, type, build_offset(u, launch, int64(u, (int64_t)offset)),
+                      size_of(u, type));
 }

@@ -25,38 +25,54 @@ static LLVMValueRef offset_from(unit *u, LLVMValueRef pointer, LLVMValueRef root
         return int64(u, 0);
     LLVMValueRef offset = offset_from(u, operand(pointer, 0), root);
     unsigned count = 0;
-    gep_step *steps = opcode_of(pointer) == LLVMGetElementPtr ? gep_steps(u, pointer, &count) : NULL;
+    gep_step *steps =
+        opcode_of(pointer) == LLVMGetElementPtr ? gep_steps(u, pointer, &count) : NULL;
     for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef step = !steps[i].index ? int64(u, steps[i].constant)
-                                            : LLVMBuildMul(u->builder, LLVMBuildSExt(u->builder, steps[i].index, u->i64, ""), int64(u, steps[i].scale), "");
+        LLVMValueRef step =
+            !steps[i].index
+                ? int64(u, steps[i].constant)
+                : LLVMBuildMul(u->builder, LLVMBuildSExt(u->builder, steps[i].index, u->i64, ""),
+                               int64(u, steps[i].scale), "");
         offset = LLVMBuildAdd(u->builder, offset, step, "");
     }
     return offset;
 }
 
-static LLVMValueRef load_either(unit *u, LLVMTypeRef type, LLVMValueRef slot, LLVMValueRef bytes, size_t size, LLVMValueRef offset)
+static LLVMValueRef load_either(unit *u, LLVMTypeRef type, LLVMValueRef slot, LLVMValueRef bytes,
+                                size_t size, LLVMValueRef offset)
 {
     LLVMBuilderRef b = u->builder;
     unsigned bits = 8 * (unsigned)size_of(u, type), register_bits = bits < 16 ? 16 : bits;
-    LLVMTypeRef stored = LLVMIntTypeInContext(u->context, bits), held = LLVMIntTypeInContext(u->context, register_bits);
+    LLVMTypeRef stored = LLVMIntTypeInContext(u->context, bits),
+                held = LLVMIntTypeInContext(u->context, register_bits);
     // An offset that is meant for a buffer, or that overshoots, must not leave the launch.
     LLVMValueRef fits = LLVMBuildICmp(b, LLVMIntULT, offset, int64(u, (int64_t)size), "");
-    LLVMValueRef in_launch = build_load(u, stored, build_offset(u, bytes, LLVMBuildSelect(b, fits, offset, int64(u, 0), "")), bits / 8);
+    LLVMValueRef in_launch = build_load(
+        u, stored, build_offset(u, bytes, LLVMBuildSelect(b, fits, offset, int64(u, 0), "")),
+        bits / 8);
 
     char letter = "hrl"[register_bits / 32];
-    const char *code = format("{ .reg .pred p; setp.ne.u64 p, $1, 0; mov.b%u $0, $3; @p ld.global.nc.u%u $0, [$2]; }", register_bits, bits);
+    const char *code = format(
+        "{ .reg .pred p; setp.ne.u64 p, $1, 0; mov.b%u $0, $3; @p ld.global.nc.u%u $0, [$2]; }",
+        register_bits, bits);
     const char *constraints = format("=&%c,l,l,%c", letter, letter);
     LLVMTypeRef signature = LLVMFunctionType(held, (LLVMTypeRef[]){u->i64, u->i64, held}, 3, false);
-    LLVMValueRef assembly = LLVMGetInlineAsm(signature, code, strlen(code), constraints, strlen(constraints), false, false, LLVMInlineAsmDialectATT, false);
-    LLVMValueRef value = LLVMBuildCall2(b, signature, assembly, VALUES(slot, LLVMBuildAdd(b, slot, offset, ""), LLVMBuildZExt(b, in_launch, held, "")), "");
+    LLVMValueRef assembly =
+        LLVMGetInlineAsm(signature, code, strlen(code), constraints, strlen(constraints), false,
+                         false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef value = LLVMBuildCall2(
+        b, signature, assembly,
+        VALUES(slot, LLVMBuildAdd(b, slot, offset, ""), LLVMBuildZExt(b, in_launch, held, "")), "");
     add_attribute(u, value, LLVMAttributeFunctionIndex, "memory", 0);
     add_attribute(u, value, LLVMAttributeFunctionIndex, "nounwind", 0);
     add_attribute(u, value, LLVMAttributeFunctionIndex, "willreturn", 0);
     value = LLVMBuildTrunc(b, value, stored, "");
-    return LLVMGetTypeKind(type) == LLVMPointerTypeKind ? LLVMBuildIntToPtr(b, value, type, "") : LLVMBuildBitCast(b, value, type, "");
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind ? LLVMBuildIntToPtr(b, value, type, "")
+                                                        : LLVMBuildBitCast(b, value, type, "");
 }
 
-size_t allow_inline_bytes(unit *u, LLVMValueRef parameter, size_t size, LLVMValueRef slot, LLVMValueRef launch, size_t offset)
+size_t allow_inline_bytes(unit *u, LLVMValueRef parameter, size_t size, LLVMValueRef slot,
+                          LLVMValueRef launch, size_t offset)
 {
     pointer_uses uses = uses_of_pointer(parameter);
     if (uses.escapes || uses.merged || uses.compared)
@@ -70,11 +86,15 @@ size_t allow_inline_bytes(unit *u, LLVMValueRef parameter, size_t size, LLVMValu
         build_before(u, load);
         LLVMTypeRef type = LLVMTypeOf(load), element = element_of(type);
         LLVMValueRef bytes = build_offset(u, launch, int64(u, (int64_t)offset));
-        LLVMValueRef first = offset_from(u, operand(load, 0), parameter), result = LLVMGetPoison(type);
+        LLVMValueRef first = offset_from(u, operand(load, 0), parameter),
+                     result = LLVMGetPoison(type);
         for (unsigned i = 0; i < length_of(type); i++) {
-            LLVMValueRef at = LLVMBuildAdd(u->builder, first, int64(u, (int64_t)(i * size_of(u, element))), "");
+            LLVMValueRef at =
+                LLVMBuildAdd(u->builder, first, int64(u, (int64_t)(i * size_of(u, element))), "");
             LLVMValueRef value = load_either(u, element, slot, bytes, size, at);
-            result = type == element ? value : LLVMBuildInsertElement(u->builder, result, value, int32(u, i), "");
+            result = type == element
+                         ? value
+                         : LLVMBuildInsertElement(u->builder, result, value, int32(u, i), "");
         }
         replace(load, result);
     }

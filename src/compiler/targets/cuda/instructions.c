@@ -6,16 +6,20 @@
 static void select_instruction(unit *u, LLVMValueRef instruction)
 {
     const char *callee = callee_of(instruction);
-    bool to_int = equal(callee, "llvm.fptosi.sat.i32.f32"), to_uint = equal(callee, "llvm.fptoui.sat.i32.f32");
+    bool to_int = equal(callee, "llvm.fptosi.sat.i32.f32"),
+         to_uint = equal(callee, "llvm.fptoui.sat.i32.f32");
     if (to_int || to_uint) {
         // The hardware's conversion saturates, and gives zero for NaN.
         build_before(u, instruction);
-        replace(instruction, build_intrinsic(u, to_int ? "llvm.nvvm.f2i.rz" : "llvm.nvvm.f2ui.rz", NULL, VALUES(operand(instruction, 0))));
-    } else if (opcode_of(instruction) == LLVMFDiv && (LLVMGetFastMathFlags(instruction) & LLVMFastMathAllowReciprocal)) {
+        replace(instruction, build_intrinsic(u, to_int ? "llvm.nvvm.f2i.rz" : "llvm.nvvm.f2ui.rz",
+                                             NULL, VALUES(operand(instruction, 0))));
+    } else if (opcode_of(instruction) == LLVMFDiv &&
+               (LLVMGetFastMathFlags(instruction) & LLVMFastMathAllowReciprocal)) {
         LLVMSetFastMathFlags(instruction, LLVMFastMathApproxFunc);
     } else if (accessed_pointer(instruction) && is_atomic(instruction)) {
         // Metal's atomics are among the threads of one device, not with the host.
-        LLVMSetAtomicSyncScopeID(instruction, LLVMGetSyncScopeID(u->context, "device", strlen("device")));
+        LLVMSetAtomicSyncScopeID(instruction,
+                                 LLVMGetSyncScopeID(u->context, "device", strlen("device")));
     }
 }
 

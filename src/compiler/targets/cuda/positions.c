@@ -1,9 +1,10 @@
 // The position primitives on CUDA.
 //
-// A kernel whose threads cooperate gets blocks of exactly its groups' size, as the back end launches
-// partial groups apart: its warps are then Metal's SIMD-groups, and ptxas knows that they are whole.
-// Any other kernel takes partial groups in the same launch, on the axes whose position it reads
-// anyway, and its threads past the edge return. The reply's "clipped_axes" has a bit for each.
+// A kernel whose threads cooperate gets blocks of exactly its groups' size, as the back end
+// launches partial groups apart: its warps are then Metal's SIMD-groups, and ptxas knows that they
+// are whole. Any other kernel takes partial groups in the same launch, on the axes whose position
+// it reads anyway, and its threads past the edge return. The reply's "clipped_axes" has a bit for
+// each.
 #include "base/abi.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/targets/cuda/cuda.h"
@@ -15,7 +16,8 @@ typedef struct place {
 
 static LLVMValueRef special_register(unit *u, const char *name, unsigned axis)
 {
-    return build_intrinsic(u, format("llvm.nvvm.read.ptx.sreg.%s.%c", name, "xyz"[axis]), NULL, NULL, 0);
+    return build_intrinsic(u, format("llvm.nvvm.read.ptx.sreg.%s.%c", name, "xyz"[axis]), NULL,
+                           NULL, 0);
 }
 
 static LLVMValueRef field(unit *u, LLVMValueRef launch, size_t offset, unsigned index)
@@ -30,10 +32,14 @@ static place find_place(unit *u, LLVMValueRef launch)
     LLVMValueRef rest = special_register(u, "tid", 0);
     place p;
     for (unsigned axis = 0; axis < 3; axis++) {
-        p.group[axis] = LLVMBuildNUWAdd(b, field(u, launch, offsetof(cuda_launch, first), axis), special_register(u, "ctaid", axis), "");
-        p.origin[axis] = LLVMBuildNUWMul(b, p.group[axis], field(u, launch, offsetof(kernel_grid, group_size), axis), "");
-        p.size[axis] = is_flat ? field(u, launch, offsetof(cuda_launch, block), axis) : special_register(u, "ntid", axis);
-        p.local[axis] = is_flat ? LLVMBuildURem(b, rest, p.size[axis], "") : special_register(u, "tid", axis);
+        p.group[axis] = LLVMBuildNUWAdd(b, field(u, launch, offsetof(cuda_launch, first), axis),
+                                        special_register(u, "ctaid", axis), "");
+        p.origin[axis] = LLVMBuildNUWMul(
+            b, p.group[axis], field(u, launch, offsetof(kernel_grid, group_size), axis), "");
+        p.size[axis] = is_flat ? field(u, launch, offsetof(cuda_launch, block), axis)
+                               : special_register(u, "ntid", axis);
+        p.local[axis] =
+            is_flat ? LLVMBuildURem(b, rest, p.size[axis], "") : special_register(u, "tid", axis);
         rest = LLVMBuildUDiv(b, rest, p.size[axis], "");
     }
     return p;
@@ -52,14 +58,17 @@ static LLVMValueRef clip(unit *u, LLVMValueRef launch, place *p)
     for (unsigned axis = 0; axis < 3; axis++) {
         if (!(axes >> axis & 1))
             continue;
-        LLVMValueRef left = LLVMBuildSub(b, field(u, launch, offsetof(kernel_grid, threads), axis), p->origin[axis], "");
+        LLVMValueRef left = LLVMBuildSub(b, field(u, launch, offsetof(kernel_grid, threads), axis),
+                                         p->origin[axis], "");
         p->size[axis] = build_intrinsic(u, "llvm.umin", TYPES(u->i32), VALUES(left, p->size[axis]));
-        inside = LLVMBuildAnd(b, LLVMBuildICmp(b, LLVMIntULT, p->local[axis], left, ""), inside, "");
+        inside =
+            LLVMBuildAnd(b, LLVMBuildICmp(b, LLVMIntULT, p->local[axis], left, ""), inside, "");
     }
     return inside;
 }
 
-static LLVMValueRef build_position(unit *u, LLVMValueRef launch, const place *p, position which, unsigned axis)
+static LLVMValueRef build_position(unit *u, LLVMValueRef launch, const place *p, position which,
+                                   unsigned axis)
 {
     switch (which) {
     case THREAD_IN_GRID:
@@ -79,14 +88,16 @@ void build_positions(unit *u, LLVMValueRef kernel, LLVMValueRef launch)
 {
     LLVMBuilderRef b = u->builder;
     place p = find_place(u, launch);
-    LLVMBasicBlockRef outside = new_block(u, kernel, "outside"), inside = new_block(u, kernel, "inside");
+    LLVMBasicBlockRef outside = new_block(u, kernel, "outside"),
+                      inside = new_block(u, kernel, "inside");
     LLVMBuildCondBr(b, clip(u, launch, &p), inside, outside);
     LLVMPositionBuilderAtEnd(b, outside);
     LLVMBuildRetVoid(b);
 
     LLVMPositionBuilderAtEnd(b, inside);
     FOR_LIST (LLVMValueRef, call, calls_of(u, POSITION))
-        replace(call, build_position(u, launch, &p, constant_operand(call, 0), constant_operand(call, 1)));
+        replace(call, build_position(u, launch, &p, constant_operand(call, 0),
+                                     constant_operand(call, 1)));
     FOR_LIST (LLVMValueRef, call, calls_of(u, LANE))
         replace(call, build_intrinsic(u, "llvm.nvvm.read.ptx.sreg.laneid", NULL, NULL, 0));
     LLVMValueRef index = p.local[2];

@@ -129,12 +129,16 @@ static void lower_block(warps *w, const node *n)
         build_before(u, call);
         if (calls(call, BARRIER)) {
             // The faster form needs all of a warp to arrive at one instruction.
-            build_intrinsic(u, is_whole_warp(w, n) ? "llvm.nvvm.barrier.cta.sync.aligned.all" : "llvm.nvvm.barrier.cta.sync.all",
+            build_intrinsic(u,
+                            is_whole_warp(w, n) ? "llvm.nvvm.barrier.cta.sync.aligned.all"
+                                                : "llvm.nvvm.barrier.cta.sync.all",
                             NULL, VALUES(int32(u, 0)));
         } else if (calls(call, SIMD_BARRIER)) {
             build_intrinsic(u, "llvm.nvvm.bar.warp.sync", NULL, VALUES(mask));
         } else if (calls(call, PERMUTE)) {
-            result = build_intrinsic(u, "llvm.nvvm.shfl.sync.idx.i32", NULL, VALUES(mask, operand(call, 0), operand(call, 1), int32(u, SIMD_WIDTH - 1)));
+            result = build_intrinsic(
+                u, "llvm.nvvm.shfl.sync.idx.i32", NULL,
+                VALUES(mask, operand(call, 0), operand(call, 1), int32(u, SIMD_WIDTH - 1)));
         } else if (operand(call, 0) == constant_of(u->i1, true)) {
             result = active = active ? active : build_ballot(u, mask, operand(call, 0));
         } else {
@@ -151,7 +155,9 @@ void synchronise_warps(unit *u)
         run_llvm_passes(u, "function(unify-loop-exits,structurizecfg)," CANONICAL_FLOW);
         w = analyse(u);
         if (is_tangled(&w))
-            refuse_at(u->entry, "the control flow around this kernel's SIMD-group functions is too irregular");
+            refuse_at(
+                u->entry,
+                "the control flow around this kernel's SIMD-group functions is too irregular");
     }
     for (size_t i = 0; i < w.flow->count; i++)
         lower_block(&w, w.flow->nodes[i]);
