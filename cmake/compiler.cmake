@@ -23,7 +23,7 @@ set(metal_flags
     -ffp-contract=on -O2 -disable-llvm-passes -Wno-c++11-narrowing)
 
 set(resources ${PROJECT_BINARY_DIR}/lib/wootz)
-file(MAKE_DIRECTORY ${resources}/bin)
+file(MAKE_DIRECTORY ${resources}/bin ${resources}/libraries)
 file(CREATE_LINK ${CLANG} ${resources}/bin/clang SYMBOLIC)
 file(GLOB metal_headers CONFIGURE_DEPENDS stdlib/metal/*)
 
@@ -48,6 +48,11 @@ add_custom_command(
   DEPENDS ${LIBCLC}
   VERBATIM)
 set(compiler_resources ${resources}/metal_stdlib.pch ${resources}/predefined.h ${resources}/libclc.bc)
+
+file(GLOB bundled_libraries CONFIGURE_DEPENDS stdlib/kernels/*.metal)
+foreach(library ${bundled_libraries})
+  configure_file(${library} ${resources}/libraries/ COPYONLY)
+endforeach()
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/compiler/*.c)
 add_executable(wootz-compiler ${compiler_sources} ${compiler_resources})

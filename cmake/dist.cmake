@@ -3,6 +3,7 @@
 install(TARGETS wootz wootz-command wootz-compiler LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
 install(DIRECTORY include/wootz DESTINATION include)
 install(FILES ${compiler_resources} DESTINATION lib/wootz)
+install(FILES ${bundled_libraries} DESTINATION lib/wootz/libraries)
 install(PROGRAMS ${resources}/bin/clang DESTINATION lib/wootz/bin)
 install(FILES README.md LICENSE DESTINATION share/doc/wootz)
 install(DIRECTORY docs DESTINATION share/doc/wootz)

@@ -17,7 +17,7 @@ typedef struct wz_header {
 
 // Give either `path` or `source`. Nothing here need outlive the call. Lists end with a NULL.
 typedef struct wz_library_desc {
-    const char *path;
+    const char *path; // of Metal source, or of a .wzlib
     const char *source;
     const char *name;                // what messages call a `source`
     const char *const *defines;      // "NAME" or "NAME=VALUE"

@@ -15,7 +15,12 @@ typedef struct wz_pipeline_desc {
     // One that the kernel reads must be given, unless is_function_constant_defined guards it.
     const wz_constant *constants;
     size_t constant_count;
-    void *reserved[6];
+    // What the kernel's undefined functions resolve to, by name, and what its function tables may
+    // hold.
+    wz_function *const *linked_functions;
+    size_t linked_function_count;
+    const char *name; // what messages call this specialisation, if not by its kernel's name
+    void *reserved[7];
 } wz_pipeline_desc;
 
 // The pipeline is compiled once, however many threads ask, and a later call only looks it up, so
@@ -34,6 +39,7 @@ typedef struct wz_binding_info {
 
 // Only the library makes these, and it may add fields at the end.
 typedef struct wz_pipeline_info {
+    const char *name;
     const wz_kernel_info *kernel;
     uint32_t max_group_threads;
     size_t threadgroup_memory; // of its static variables

@@ -11,6 +11,8 @@ typedef struct wz_member {
     const char *name;
     size_t offset;
     const wz_type *type;
+    bool has_id; // from [[id(n)]]
+    uint32_t id;
 } wz_member;
 
 struct wz_type {
@@ -22,6 +24,9 @@ struct wz_type {
     const wz_type *element; // of any other array
     size_t member_count;    // of a struct
     const wz_member *const *members;
+    size_t length;          // of any array
+    const wz_type *pointee; // of a pointer in a struct; void beyond two pointers deep
+    bool is_read_only;      // through that pointer
 };
 
 typedef enum wz_parameter_kind {

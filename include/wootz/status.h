@@ -21,6 +21,7 @@ typedef struct wz_encoder wz_encoder;
 typedef struct wz_buffer wz_buffer;
 typedef struct wz_library wz_library;
 typedef struct wz_pipeline wz_pipeline;
+typedef struct wz_function wz_function;
 
 typedef enum wz_status {
     WZ_OK = 0,

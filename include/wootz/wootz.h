@@ -11,10 +11,13 @@
 #ifndef WOOTZ_H
 #define WOOTZ_H
 
+#include <wootz/argument_encoder.h>
 #include <wootz/buffer.h>
+#include <wootz/build.h>
 #include <wootz/cache.h>
 #include <wootz/device.h>
 #include <wootz/encoder.h>
+#include <wootz/function.h>
 #include <wootz/grid.h>
 #include <wootz/launch.h>
 #include <wootz/library.h>
@@ -22,6 +25,7 @@
 #include <wootz/pipeline.h>
 #include <wootz/queue.h>
 #include <wootz/reflection.h>
+#include <wootz/registry.h>
 #include <wootz/status.h>
 
 #endif

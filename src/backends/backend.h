@@ -8,12 +8,13 @@
 
 #include <wootz/device.h>
 
-enum { MOST_DEVICES = 64, BATCHES_IN_FLIGHT = 16 };
+enum { MOST_DEVICES = 64, BATCHES_IN_FLIGHT = 16, MOST_VARIANTS = 4 };
 
 typedef struct device_description {
     char model[256];
     char target[16];
-    char identity[128]; // all else that its compiled code depends on
+    char identity[128];                  // all else that its compiled code depends on
+    const char *const *portable_targets; // whose code it runs, best first; ends with NULL
     uint64_t memory;
     uint32_t compute_units;
     size_t threadgroup_memory; // that a kernel may have, not counting slack
@@ -49,6 +50,11 @@ typedef struct backend {
     const char *name;
     bool is_numbered;       // its devices are name:0, name:1...
     bool reads_host_memory; // addresses are the host's own
+
+    // What can be built ahead: the targets, best first and ending with NULL, and all that plan()
+    // picks.
+    const char *const *targets;
+    unsigned variants[MOST_VARIANTS];
 
     // Returns how many devices there are. If none, fail() has said why.
     size_t (*enumerate)(device_description descriptions[MOST_DEVICES]);

@@ -3,6 +3,10 @@
 
 #include <stdint.h>
 
+// A .wzlib's compiled code is used only if it was made for this version. It changes with anything
+// here, and with the meaning of any field of the compiler's replies.
+enum { ABI_VERSION = 1 };
+
 #define KERNEL_SYMBOL "wootz_kernel"
 
 enum {

@@ -26,8 +26,8 @@ typedef struct strings {
 } strings;
 
 typedef struct options {
-    strings operands, defines, include_dirs, constants, outputs, shared;
-    const char *device, *threads, *groups, *group_size;
+    strings operands, defines, include_dirs, constants, outputs, shared, targets, kernels;
+    const char *output, *device, *threads, *groups, *group_size;
     wz_math math;
     bool json, time;
 } options;
@@ -44,10 +44,13 @@ size_t parse_extents(const char *text, char separator, uint64_t *extents, size_t
 // A comma list of numbers, `true` or `false`. `what` names it in errors.
 wz_number *parse_numbers(const char *text, const char *what, size_t *count);
 
+wz_pipeline_desc parse_constants(const options *o);
+
 wz_library *open_library(wz_device *device, const char *path, const options *o);
 
 void command_devices(const options *o);
 void command_list(const options *o);
+void command_build(const options *o);
 void command_run(const options *o);
 void command_cache(const options *o);
 

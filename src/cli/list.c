@@ -14,14 +14,16 @@ static json_t *type_json(const wz_type *type)
     json_t *members = type->member_count ? json_array() : NULL;
     for (size_t i = 0; i < type->member_count; i++) {
         const wz_member *m = type->members[i];
-        json_array_append_new(members,
-                              json_pack("{s:s, s:I, s:o}", "name", m->name, "offset",
-                                        (json_int_t)m->offset, "type", type_json(m->type)));
+        json_array_append_new(members, json_pack("{s:s, s:I, s:o*, s:o}", "name", m->name, "offset",
+                                                 (json_int_t)m->offset, "id",
+                                                 m->has_id ? json_integer(m->id) : NULL, "type",
+                                                 type_json(m->type)));
     }
-    return json_pack("{s:s, s:I, s:I, s:s*, s:o*, s:o*}", "name", type->name, "size",
+    return json_pack("{s:s, s:I, s:I, s:s*, s:o*, s:o*, s:o*}", "name", type->name, "size",
                      (json_int_t)type->size, "alignment", (json_int_t)type->alignment, "scalar",
                      wz_scalar_name(type->scalar), "element",
-                     type->element ? type_json(type->element) : NULL, "members", members);
+                     type->element ? type_json(type->element) : NULL, "pointee",
+                     type->pointee ? type_json(type->pointee) : NULL, "members", members);
 }
 
 static json_t *kernel_json(const wz_kernel_info *kernel)
@@ -65,8 +67,9 @@ void command_list(const options *o)
     if (!only)
         check(wz_library_reflect(library));
 
-    json_t *kernels = json_array(), *constants = json_array(),
-           *all = json_pack("{s:o, s:o}", "kernels", kernels, "constants", constants);
+    json_t *kernels = json_array(), *functions = json_array(), *constants = json_array();
+    json_t *all = json_pack("{s:o, s:o, s:o}", "kernels", kernels, "functions", functions,
+                            "constants", constants);
     for (size_t i = 0; i < (only ? 1 : wz_library_kernel_count(library)); i++) {
         const wz_kernel_info *kernel;
         check(
@@ -75,6 +78,11 @@ void command_list(const options *o)
             json_array_append_new(kernels, kernel_json(kernel));
         else
             print_kernel(kernel);
+    }
+    for (size_t i = 0; !only && i < wz_library_function_count(library); i++) {
+        json_array_append_new(functions, json_string(wz_library_function_name(library, i)));
+        if (!o->json)
+            printf("visible %s\n", wz_library_function_name(library, i));
     }
     for (size_t i = 0; i < wz_library_constant_count(library); i++) {
         const wz_constant_info *c = wz_library_constant(library, i);

@@ -25,7 +25,16 @@ static const struct command {
      "Shows the kernels of a .metal file, their parameters, and its function constants.\n\n"
      "  --json                    print JSON, with the layout of every struct\n" COMPILE_OPTIONS,
      1, 2, command_list},
-    {"run", "run a kernel on numbers, .npy arrays and .png pictures", "IDmtgGocsdT",
+    {"build", "compile a file into a .wzlib, which runs without the compiler", "IDmoakc",
+     "usage: wootz build FILE -o OUT.wzlib [options]\n\n"
+     "Compiles kernels ahead of time. The output has the source too, for whatever was not "
+     "built.\n\n"
+     "  --target NAME             cpu, sm_70, sm_75, sm_80 or sm_90; may be repeated\n"
+     "                            (default: cpu and sm_70, which runs on every later GPU)\n"
+     "  --kernel NAME             build this kernel; may be repeated (default: all)\n"
+     "  --constant NAME=VALUE     set a function constant, by name or index\n" COMPILE_OPTIONS,
+     1, 1, command_build},
+    {"run", "run a kernel on numbers, .npy arrays and .png pictures", "IDmtgGOcsdT",
      "usage: wootz run FILE KERNEL [NAME=VALUE ...] (--threads X[,Y[,Z]] | --groups X[,Y[,Z]]) "
      "[options]\n\n"
      "Runs a kernel. NAME is one of its parameters. VALUE is a number, a comma list, a .npy file "

@@ -12,7 +12,8 @@ static const struct option long_options[] = {
     {"help", no_argument, NULL, 'h'},         {"json", no_argument, NULL, 'j'},
     {"math", required_argument, NULL, 'm'},   {"threads", required_argument, NULL, 't'},
     {"groups", required_argument, NULL, 'g'}, {"group-size", required_argument, NULL, 'G'},
-    {"out", required_argument, NULL, 'o'},    {"constant", required_argument, NULL, 'c'},
+    {"out", required_argument, NULL, 'O'},    {"target", required_argument, NULL, 'a'},
+    {"kernel", required_argument, NULL, 'k'}, {"constant", required_argument, NULL, 'c'},
     {"shared", required_argument, NULL, 's'}, {"device", required_argument, NULL, 'd'},
     {"time", no_argument, NULL, 'T'},         {0},
 };
@@ -37,11 +38,15 @@ options parse_options(int argc, char **argv, const char *accepted, const char *h
 {
     options o = {0};
     strings *const lists[128] = {[1] = &o.operands,    ['I'] = &o.include_dirs, ['D'] = &o.defines,
-                                 ['c'] = &o.constants, ['o'] = &o.outputs,      ['s'] = &o.shared};
-    const char **const values[128] = {
-        ['t'] = &o.threads, ['g'] = &o.groups, ['G'] = &o.group_size, ['d'] = &o.device};
+                                 ['c'] = &o.constants, ['O'] = &o.outputs,      ['a'] = &o.targets,
+                                 ['k'] = &o.kernels,   ['s'] = &o.shared};
+    const char **const values[128] = {['t'] = &o.threads,
+                                      ['g'] = &o.groups,
+                                      ['G'] = &o.group_size,
+                                      ['d'] = &o.device,
+                                      ['o'] = &o.output};
     for (int letter, at = 1;
-         (letter = getopt_long(argc, argv, "-:hI:D:", long_options, NULL)) != -1; at = optind) {
+         (letter = getopt_long(argc, argv, "-:hI:D:o:", long_options, NULL)) != -1; at = optind) {
         if (letter == 'h') {
             fputs(help, stdout);
             exit(EXIT_SUCCESS);
@@ -119,6 +124,24 @@ wz_number *parse_numbers(const char *text, const char *what, size_t *count)
         numbers[*count] = number;
     }
     return numbers;
+}
+
+wz_pipeline_desc parse_constants(const options *o)
+{
+    wz_constant *constants = allocate(o->constants.count, sizeof *constants);
+    for (size_t i = 0; i < o->constants.count; i++) {
+        const char *text, *name = split_assignment(o->constants.items[i], &text);
+        uint64_t index;
+        size_t count;
+        const wz_number *numbers = parse_numbers(text, name, &count);
+        if (count > sizeof constants->value / sizeof *numbers)
+            die("%s: a function constant has at most four components", name);
+        bool by_index = parse_extents(name, ',', &index, 1) && index <= UINT32_MAX;
+        constants[i] =
+            (wz_constant){.name = by_index ? NULL : name, .index = by_index ? (uint32_t)index : 0};
+        memcpy(constants[i].value, numbers, count * sizeof *numbers);
+    }
+    return (wz_pipeline_desc){.constants = constants, .constant_count = o->constants.count};
 }
 
 wz_library *open_library(wz_device *device, const char *path, const options *o)

@@ -41,29 +41,6 @@ static wz_grid parse_grid(const options *o)
     return grid;
 }
 
-static wz_pipeline *make_pipeline(wz_library *library, const options *o)
-{
-    wz_constant *constants = allocate(o->constants.count, sizeof *constants);
-    for (size_t i = 0; i < o->constants.count; i++) {
-        const char *text, *name = split_assignment(o->constants.items[i], &text);
-        uint64_t index;
-        size_t count;
-        const wz_number *numbers = parse_numbers(text, name, &count);
-        if (count > sizeof constants->value / sizeof *numbers)
-            die("%s: a function constant has at most four components", name);
-        bool by_index = parse_extents(name, ',', &index, 1) && index <= UINT32_MAX;
-        constants[i] =
-            (wz_constant){.name = by_index ? NULL : name, .index = by_index ? (uint32_t)index : 0};
-        memcpy(constants[i].value, numbers, count * sizeof *numbers);
-    }
-    wz_pipeline *pipeline;
-    check(wz_library_pipeline(
-        library, o->operands.items[1],
-        &(wz_pipeline_desc){.constants = constants, .constant_count = o->constants.count},
-        &pipeline));
-    return pipeline;
-}
-
 static argument *find_argument(const run *r, const char *name, bool threadgroup)
 {
     size_t length = 0;
@@ -202,7 +179,9 @@ void command_run(const options *o)
     wz_device *device;
     check(o->device ? wz_device_open(o->device, &device) : wz_device_default(&device));
     wz_library *library = open_library(device, o->operands.items[0], o);
-    wz_pipeline *pipeline = make_pipeline(library, o);
+    wz_pipeline_desc constants = parse_constants(o);
+    wz_pipeline *pipeline;
+    check(wz_library_pipeline(library, o->operands.items[1], &constants, &pipeline));
     const wz_pipeline_info *info = wz_pipeline_get_info(pipeline);
     run r = {info->kernel, allocate(info->binding_count, sizeof(argument)), info->binding_count};
     for (size_t i = 0; i < r.count; i++)

@@ -95,8 +95,19 @@ static void check_layout(const wz_parameter *p, const array *a, const char *what
             p->type->size);
 }
 
+static bool holds_pointers(const wz_type *type)
+{
+    bool found = type->pointee || (type->element && holds_pointers(type->element));
+    for (size_t i = 0; i < type->member_count; i++)
+        found = found || holds_pointers(type->members[i]->type);
+    return found;
+}
+
 array value_for(const wz_parameter *p, const char *text)
 {
+    if (holds_pointers(p->type))
+        die("%s is a %s, which holds pointers; only the C API can fill an argument buffer", p->name,
+            p->type->name);
     if (!has_suffix(text, ".npy") && !has_suffix(text, ".png"))
         return from_list(p, text);
     array a = has_suffix(text, ".png") ? from_picture(p, text) : read_npy(text);

@@ -4,27 +4,18 @@
 #include "compiler/passes/passes.h"
 #include "compiler/targets/targets.h"
 
-// Until order_lanes has run, no pass may move, copy or add a memory access that lanes could see, so
-// these two of simplifycfg's transformations are off, and instcombine, GVN and LICM wait.
-#define TIDY "sroa,early-cse,simplifycfg<no-speculate-blocks;no-simplify-cond-branch>"
 #define FOLD "instsimplify,sccp," TIDY ",adce"
 #define UNROLL "loop(loop-rotate),loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>"
 
 void extract_kernel(unit *u)
 {
     static const pass passes[] = {
-        PASS(build_entry),
-        PASS(isolate_entry),
-        PASS(check_globals),
-        PASS(relax_accesses),
-        PASS(define_arithmetic),
-        {"strip-nonlinetable-debuginfo,cgscc(devirt<4>(inline,function(" TIDY
-         ",tailcallelim))),globaldce"},
-        PASS(isolate_entry),
-        PASS(localise_globals),
-        {"function(sroa)"},
-        PASS(split_aggregates),
-        {"function(adce," TIDY ",adce),globaldce"},
+        PASS(build_entry),          PASS(isolate_entry),
+        PASS(check_globals),        PASS(relax_accesses),
+        PASS(define_arithmetic),    {"strip-nonlinetable-debuginfo," INLINE_ALL},
+        PASS(resolve_own_pointers), PASS(isolate_entry),
+        PASS(localise_globals),     {"function(sroa)"},
+        PASS(split_aggregates),     {"function(adce," TIDY ",adce),globaldce"},
         PASS(contract_products),
     };
     run_passes(u, passes, COUNT_OF(passes));
@@ -33,6 +24,7 @@ void extract_kernel(unit *u)
 void lower_pipeline(unit *u)
 {
     static const pass passes[] = {
+        PASS(define_constants),  PASS(link_functions),
         PASS(specialise),        {"function(" FOLD "," UNROLL "," FOLD "),globaldce"},
         PASS(link_maths),        {"function(" FOLD "),globaldce," CANONICAL_FLOW},
         PASS(check_specialised), PASS(order_lanes),

@@ -39,7 +39,7 @@ wz_status wz_buffer_create(wz_device *device, const wz_buffer_desc *desc, wz_buf
     if (desc->data)
         status = wz_buffer_write(made, 0, desc->size, desc->data);
     else if (desc->size && !made->block->is_zero)
-        status = queue_write(device->own_queue, made, NULL, desc->size);
+        status = queue_write(device->own_queue, made, 0, NULL, desc->size);
     if (status)
         wz_buffer_release(made);
     else
@@ -58,6 +58,10 @@ void wz_buffer_release(wz_buffer *buffer)
     if (!buffer || !drop_reference(&buffer->references))
         return;
     allocator_give_back(&buffer->device->allocator, buffer->block);
+    for (size_t i = 0; i < buffer->pointer_count; i++)
+        if (buffer->pointers[i].to.buffer != buffer)
+            wz_buffer_release(buffer->pointers[i].to.buffer);
+    free(buffer->pointers);
     free(buffer->uses);
     free(buffer);
 }

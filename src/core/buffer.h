@@ -10,14 +10,46 @@ typedef struct buffer_use {
     uint64_t last_use, last_write;
 } buffer_use;
 
+typedef struct buffer_access {
+    wz_buffer *buffer;
+    bool writes;
+} buffer_access;
+
+// In an argument buffer, which keeps what it points to alive.
+typedef struct stored_pointer {
+    size_t offset;
+    buffer_access to;
+} stored_pointer;
+
 struct wz_buffer {
     references references;
     wz_device *device;
     block *block;
     size_t size;
-    buffer_use *uses; // under the device's lock
+
+    // The rest is under the device's lock.
+    buffer_use *uses;
     size_t use_count;
+    stored_pointer *pointers;
+    size_t pointer_count;
+    uint64_t mark; // these two are for reach_pointees
+    size_t listed_at;
 };
 
 // A buffer whose contents are whatever its memory held.
 wz_status buffer_create_uninitialised(wz_device *device, size_t size, wz_buffer **result);
+
+// ---- pointees.c
+
+// Records what the pointer at an offset now points to, if anything.
+wz_status buffer_point_to(wz_buffer *buffer, size_t offset, buffer_access to);
+
+typedef struct access_list {
+    buffer_access *items; // malloc'd
+    size_t count, capacity;
+} access_list;
+
+// With the device locked. Lists these accesses and all that their buffers lead to, each buffer
+// once.
+wz_status reach_pointees(wz_device *device, const buffer_access *accesses, size_t count,
+                         access_list *reached);

@@ -17,8 +17,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_PROCESSES = 32 };
-
 typedef struct process {
     pid_t pid; // zero until it is started
     int socket;
@@ -28,24 +26,33 @@ typedef struct process {
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t freed;
-    process processes[MOST_PROCESSES];
+    process processes[MOST_COMPILERS];
     size_t limit;
-    char path[PATH_MAX + 32];
+    char folder[PATH_MAX], path[PATH_MAX + 32];
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .freed = PTHREAD_COND_INITIALIZER};
 
 // At load time, as the library's own path may be relative and the program may change its folder.
 __attribute__((constructor)) static void locate_compiler(void)
 {
     Dl_info self;
-    char library[PATH_MAX];
-    if (dladdr(&pool, &self) && realpath(self.dli_fname, library)) {
-        *strrchr(library, '/') = '\0';
-        snprintf(pool.path, sizeof pool.path, "%s/../bin/wootz-compiler", library);
+    if (dladdr(&pool, &self) && realpath(self.dli_fname, pool.folder)) {
+        *strrchr(pool.folder, '/') = '\0';
+        snprintf(pool.path, sizeof pool.path, "%s/../bin/wootz-compiler", pool.folder);
     }
     long processors = sysconf(_SC_NPROCESSORS_ONLN);
     pool.limit = processors < 2                ? 2
-                 : processors > MOST_PROCESSES ? MOST_PROCESSES
+                 : processors > MOST_COMPILERS ? MOST_COMPILERS
                                                : (size_t)processors;
+}
+
+const char *own_folder(void)
+{
+    return pool.folder;
+}
+
+size_t compiler_limit(void)
+{
+    return pool.limit;
 }
 
 static const char *compiler_path(void)

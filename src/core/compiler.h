@@ -9,5 +9,12 @@
 // caller's to free. A reply with "cacheable" has its dependencies as part 0.
 wz_status compiler_request(message request, message *reply);
 
+// How many requests can be in flight at once.
+enum { MOST_COMPILERS = 32 };
+size_t compiler_limit(void);
+
+// The folder of libwootz itself, from which its other files are found.
+const char *own_folder(void);
+
 // In the child of a fork.
 void compiler_forget_processes(void);

@@ -45,11 +45,20 @@ static wz_status no_such_constant(const wz_library *library, const wz_constant *
                 library->name, given->name, s.nearest);
 }
 
-wz_status resolve_constants(const wz_library *library, const wz_pipeline_desc *desc,
-                            constant_value *values)
+// NULL if the entry does not need the constant.
+static const char *needed_symbol(const wz_library *library, const entry *e, size_t index)
 {
-    for (size_t i = 0; i < desc->constant_count; i++) {
-        const wz_constant *given = &desc->constants[i];
+    const char *symbol =
+        json_text(json_array_get(json_object_get(library->index, "constants"), index), "symbol");
+    return json_flag(json_object_get(e->described, "needs"), symbol) ? symbol : NULL;
+}
+
+wz_status resolve_constants(const wz_library *library, const entry *e, const wz_constant *constants,
+                            size_t count, constant_value *values)
+{
+    for (size_t i = 0; i < count; i++) {
+        REQUIRE(constants);
+        const wz_constant *given = &constants[i];
         bool found = false;
         for (size_t j = 0; j < library->constant_count; j++) {
             const wz_constant_info *info = &library->constants[j];
@@ -61,20 +70,23 @@ wz_status resolve_constants(const wz_library *library, const wz_pipeline_desc *d
         if (!found)
             return no_such_constant(library, given);
     }
+    for (size_t i = 0; i < library->constant_count; i++)
+        if (values[i].is_set && !needed_symbol(library, e, i))
+            values[i] = (constant_value){0};
     return WZ_OK;
 }
 
-json_t *constants_to_json(const wz_library *library, const constant_value *values)
+json_t *constants_to_json(const wz_library *library, const entry *e, const constant_value *values)
 {
     json_t *all = json_object();
     bool failed = false;
     for (size_t i = 0; i < library->constant_count; i++) {
+        if (!needed_symbol(library, e, i))
+            continue;
         json_t *value = values[i].is_set ? json_array() : json_string(library->constants[i].name);
         for (size_t j = 0; values[i].is_set && j < library->constants[i].type->size; j++)
             failed |= json_array_append_new(value, json_integer(values[i].bytes[j])) != 0;
-        const json_t *described =
-            json_array_get(json_object_get(library->opened.head, "constants"), i);
-        failed |= json_object_set_new(all, json_text(described, "symbol"), value) != 0;
+        failed |= json_object_set_new(all, needed_symbol(library, e, i), value) != 0;
     }
     if (failed)
         json_decref(all);

@@ -38,7 +38,8 @@ static void describe(wz_device *device, const backend *backend, unsigned ordinal
     *device = (wz_device){.description = *description,
                           .backend = backend,
                           .ordinal = ordinal,
-                          .lock = PTHREAD_MUTEX_INITIALIZER};
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .names_lock = PTHREAD_MUTEX_INITIALIZER};
     snprintf(device->name, sizeof device->name, backend->is_numbered ? "%s:%u" : "%s",
              backend->name, ordinal);
     device->info = (wz_device_info){

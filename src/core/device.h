@@ -20,6 +20,10 @@ struct wz_device {
     pthread_mutex_t lock;
     wz_queue *queues; // every one that was ever made
     _Atomic(wz_queue *) own_queue;
+    uint64_t last_mark; // of a walk over argument buffers
+
+    pthread_mutex_t names_lock;
+    struct named_library *named_libraries;
 
     // Once committed work has failed, the contents of buffers are unknown, and so the device is
     // lost.

@@ -25,7 +25,7 @@ wz_status fail_at_parameter(const wz_pipeline *pipeline, const wz_parameter *par
     va_start(arguments, pattern);
     vsnprintf(problem, sizeof problem, pattern, arguments);
     va_end(arguments);
-    return fail(WZ_ERROR_INVALID, "%s: %s \"%s\" (index %u) %s", pipeline->kernel->name,
+    return fail(WZ_ERROR_INVALID, "%s: %s \"%s\" (index %u) %s", pipeline->name,
                 parameter->kind == WZ_PARAMETER_THREADGROUP ? "threadgroup memory" : "buffer",
                 parameter->name, parameter->index, problem);
 }
@@ -109,7 +109,7 @@ static wz_status place_argument(dispatch *d, size_t position)
         TRY(buffer_create_uninitialised(d->queue->device, b->size, &buffer));
         d->staged[d->staged_count++] = buffer;
         if (b->size)
-            TRY(queue_write(d->queue, buffer, b->bytes, b->size));
+            TRY(queue_write(d->queue, buffer, 0, b->bytes, b->size));
     }
     d->slots[position] = buffer->block->address + (b->buffer ? b->offset : 0);
     d->accesses[d->access_count++] = (buffer_access){buffer, s->info.is_written};
@@ -162,10 +162,10 @@ wz_status encode_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings
     TRY(device_check(queue->device));
     if (pipeline->library->device != queue->device)
         return fail(WZ_ERROR_INVALID, "%s: the pipeline belongs to %s, but the queue to %s",
-                    pipeline->kernel->name, pipeline->library->device->name, queue->device->name);
+                    pipeline->name, pipeline->library->device->name, queue->device->name);
     kernel_grid resolved;
     if (resolve_grid(grid, pipeline->info.max_group_threads, &resolved))
-        return fail(WZ_ERROR_INVALID, "%s: %s", pipeline->kernel->name, wz_last_error());
+        return fail(WZ_ERROR_INVALID, "%s: %s", pipeline->name, wz_last_error());
 
     // Its arrays are left unset: clearing them would take longer than all the rest.
     dispatch d;

@@ -60,8 +60,8 @@ wz_status wz_launch_arguments(wz_queue *queue, wz_pipeline *pipeline, wz_grid gr
     if (count)
         REQUIRE(arguments);
     if (count > pipeline->info.binding_count)
-        return fail(WZ_ERROR_INVALID, "%s takes %zu arguments, but was given %zu",
-                    pipeline->kernel->name, pipeline->info.binding_count, count);
+        return fail(WZ_ERROR_INVALID, "%s takes %zu arguments, but was given %zu", pipeline->name,
+                    pipeline->info.binding_count, count);
     bindings bound;
     bound.buffers_set = bound.lengths_set = 0;
     uint64_t numbers[MOST_SLOTS];

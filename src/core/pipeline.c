@@ -20,36 +20,39 @@ static json_t *inline_sizes(const wz_kernel_info *info)
     return sizes;
 }
 
-static wz_status lower(const wz_pipeline *pipeline, unsigned variant, message *reply)
+wz_status pipeline_lower(const wz_pipeline *pipeline, const char *target, const char *identity,
+                         unsigned variant, message *reply)
 {
-    const wz_library *library = pipeline->library;
-    const device_description *device = &library->device->description;
+    wz_library *library = pipeline->library;
+    TRY(library_extract(library, pipeline->kernel, HAS_BITCODE));
     // The compiler has no use for the identity, but the cache's key must cover it.
-    json_t *head = json_pack("{s:s, s:s, s:s, s:i, s:b, s:o, s:o}", "request", "lower", "target",
-                             device->target, "identity", device->identity, "variant", variant,
-                             "fast_math", library->math == WZ_MATH_FAST, "constants",
-                             constants_to_json(library, pipeline->values), "inline_sizes",
-                             inline_sizes(pipeline->kernel->info));
+    json_t *head = json_pack(
+        "{s:s, s:s, s:s, s:i, s:b, s:o, s:o, s:O*}", "request", "lower", "target", target,
+        "identity", identity, "variant", variant, "fast_math", library->math == WZ_MATH_FAST,
+        "constants", constants_to_json(library, pipeline->kernel, pipeline->values), "inline_sizes",
+        inline_sizes(pipeline->kernel->info), "linked", pipeline->linked.listed);
     return compiler_request(
-        (message){.head = head, .parts = {pipeline->kernel->extracted.parts[0]}}, reply);
+        (message){.head = head,
+                  .parts = {pipeline->kernel->extracted.parts[0], pipeline->linked.code}},
+        reply);
 }
 
-static wz_status load(wz_device *device, const message *lowered, void **program)
+static wz_status load(wz_device *device, const json_t *facts, bytes code, void **program)
 {
     const backend *backend = device->backend;
     if (!backend->assemble)
-        return backend->load(device->native, lowered->head, lowered->parts[0], program);
+        return backend->load(device->native, facts, code, program);
     char *identity = device->description.identity;
-    cache_key key = cache_key_of((bytes[]){{identity, strlen(identity)}, lowered->parts[0]}, 2);
+    cache_key key = cache_key_of((bytes[]){{identity, strlen(identity)}, code}, 2);
     bytes binary;
     if (cache_get(key, &binary)) {
         cache_counters.disk_hits++;
     } else {
-        TRY(backend->assemble(device->native, lowered->parts[0], &binary));
+        TRY(backend->assemble(device->native, code, &binary));
         cache_counters.compiles++;
         cache_put(key, binary);
     }
-    wz_status status = backend->load(device->native, lowered->head, binary, program);
+    wz_status status = backend->load(device->native, facts, binary, program);
     free(binary.data);
     return status;
 }
@@ -92,9 +95,12 @@ static wz_status read_slots(wz_pipeline *pipeline, const json_t *facts)
         pipeline->bindings[i] = &pipeline->slots[i].info;
     pipeline->arguments_size =
         first ? json_size(facts, "launch_size") : position * sizeof(uint64_t);
-    pipeline->info =
-        (wz_pipeline_info){info, pipeline->kernel->max_threads,
-                           json_size(facts, "threadgroup_size"), count, pipeline->bindings};
+    pipeline->info = (wz_pipeline_info){pipeline->name,
+                                        info,
+                                        pipeline->kernel->max_threads,
+                                        json_size(facts, "threadgroup_size"),
+                                        count,
+                                        pipeline->bindings};
 
     const wz_device_info *device = &pipeline->library->device->info;
     if (pipeline->info.threadgroup_memory > device->max_threadgroup_memory)
@@ -104,23 +110,47 @@ static wz_status read_slots(wz_pipeline *pipeline, const json_t *facts)
     return WZ_OK;
 }
 
+// The code comes from the library's .wzlib if that has it.
+static wz_status find_code(const wz_pipeline *pipeline, unsigned variant, message *lowered,
+                           const json_t **facts, bytes *code)
+{
+    const wz_library *library = pipeline->library;
+    json_t *constants = library->stored.head && !pipeline->linked.listed
+                            ? constants_to_json(library, pipeline->kernel, pipeline->values)
+                            : NULL;
+    *facts =
+        constants ? stored_code(library, pipeline->kernel->name, constants, variant, code) : NULL;
+    json_decref(constants);
+    if (*facts)
+        return WZ_OK;
+    const device_description *device = &library->device->description;
+    wz_status status = pipeline_lower(pipeline, device->target, device->identity, variant, lowered);
+    *facts = lowered->head;
+    *code = lowered->parts[0];
+    if (status && library->stored.head)
+        return fail(
+            status,
+            "%s was not built for it with these constants on %s, and compiling it failed: %s",
+            library->name, library->device->name, wz_last_error());
+    return status;
+}
+
 static wz_status build_variant(wz_pipeline *pipeline, unsigned number, struct variant *variant)
 {
     TRY(device_check(pipeline->library->device));
-    TRY(library_extract_kernel(pipeline->library, pipeline->kernel));
-    message lowered;
-    wz_status status = lower(pipeline, number, &lowered);
-    if (!status) {
-        void *program;
-        status = number ? WZ_OK : read_slots(pipeline, lowered.head);
-        status = status ? status : load(pipeline->library->device, &lowered, &program);
-        if (!status) {
-            variant->number = number;
-            variant->program = program;
-        }
-        message_free(&lowered);
-    }
-    return status ? fail(status, "%s: %s", pipeline->kernel->name, wz_last_error()) : WZ_OK;
+    message lowered = {0};
+    const json_t *facts;
+    bytes code;
+    void *program;
+    wz_status status = find_code(pipeline, number, &lowered, &facts, &code);
+    status = status || number ? status : read_slots(pipeline, facts);
+    status = status ? status : load(pipeline->library->device, facts, code, &program);
+    message_free(&lowered);
+    if (status)
+        return fail(status, "%s: %s", pipeline->name, wz_last_error());
+    variant->number = number;
+    variant->program = program;
+    return WZ_OK;
 }
 
 // The variant with this number, or else the first free place.

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "core/constants.h"
+#include "core/function.h"
 
-enum { MOST_SLOTS = 2 * MAX_BINDINGS, MOST_VARIANTS = 4 };
+enum { MOST_SLOTS = 2 * MAX_BINDINGS };
 
 // A parameter that exists, and where its argument goes.
 typedef struct slot {
@@ -15,7 +16,8 @@ typedef struct slot {
 struct wz_pipeline {
     wz_pipeline_info info;
     wz_library *library;
-    kernel *kernel;
+    const char *name;
+    linkage linked; // empty without linked functions
     UT_hash_handle hh;
 
     pthread_mutex_t building; // held while any variant is compiled
@@ -29,9 +31,18 @@ struct wz_pipeline {
     } variants[MOST_VARIANTS];
 
     // From here to the end is its key in the library.
-    const kernel *key_kernel;
+    cache_key extras; // of its name and its linked functions
+    entry *kernel;
     constant_value values[];
 };
+
+// The library's pipeline for this request, which may have no variant yet.
+wz_status pipeline_find(wz_library *library, const char *kernel, const wz_pipeline_desc *desc,
+                        wz_pipeline **result);
+
+// Compiles a variant for any target. `identity` is all else that the code depends on.
+wz_status pipeline_lower(const wz_pipeline *pipeline, const char *target, const char *identity,
+                         unsigned variant, message *reply);
 
 // Compiles and loads the variant if this is its first use.
 wz_status pipeline_program(wz_pipeline *pipeline, unsigned variant, void **program);

@@ -1,7 +1,9 @@
 // A library's pipelines. Each is stored under its kernel and the values of the function constants.
 // Working those out takes time, so each way in which one was asked for is stored too, as an alias.
-#include "core/cache.h"
+#include "core/parallel.h"
 #include "core/pipeline.h"
+
+#include <wootz/build.h>
 
 enum { LONGEST_ALIAS = 1024 };
 
@@ -27,6 +29,14 @@ static void make_alias_key(const char *name, const wz_pipeline_desc *desc, alias
 {
     key->size = 0;
     append(key, name, strlen(name) + 1);
+    if (desc->name) {
+        append(key, "s", 1);
+        append(key, desc->name, strlen(desc->name) + 1);
+    }
+    for (size_t i = 0; i < desc->linked_function_count; i++) {
+        append(key, "f", 1);
+        append(key, &desc->linked_functions[i]->identity, sizeof(cache_key));
+    }
     for (size_t i = 0; i < desc->constant_count; i++) {
         const wz_constant *c = &desc->constants[i];
         append(key, c->name ? "n" : "i", 1);
@@ -69,62 +79,110 @@ static void add_alias(wz_library *library, const alias_key *key, wz_pipeline *pi
 // Returns the library's pipeline that equals the candidate, which is the candidate if it is new.
 static wz_pipeline *intern(wz_library *library, wz_pipeline *candidate)
 {
-    size_t key_size = sizeof(kernel *) + library->constant_count * sizeof(constant_value);
+    size_t key_size = offsetof(wz_pipeline, values) - offsetof(wz_pipeline, extras) +
+                      library->constant_count * sizeof(constant_value);
     wz_pipeline *found;
     pthread_mutex_lock(&library->lock);
-    HASH_FIND(hh, library->pipelines, &candidate->key_kernel, key_size, found);
+    HASH_FIND(hh, library->pipelines, &candidate->extras, key_size, found);
     if (!found) {
-        HASH_ADD(hh, library->pipelines, key_kernel, key_size, candidate);
+        HASH_ADD(hh, library->pipelines, extras, key_size, candidate);
         found = candidate->hh.tbl ? candidate : NULL;
     }
     pthread_mutex_unlock(&library->lock);
     return found;
 }
 
-static wz_status find_or_add(wz_library *library, const char *name, const wz_pipeline_desc *desc,
-                             wz_pipeline **result)
+static wz_status describe(wz_pipeline *candidate, const wz_pipeline_desc *desc)
 {
-    kernel *k;
-    TRY(library_find_kernel(library, name, &k));
+    wz_library *library = candidate->library;
+    TRY(resolve_constants(library, candidate->kernel, desc->constants, desc->constant_count,
+                          candidate->values));
+    if (!(candidate->name =
+              desc->name ? library_copy_text(library, desc->name) : candidate->kernel->name))
+        return out_of_memory();
+    candidate->extras = cache_key_of(&(bytes){(char *)candidate->name, strlen(candidate->name)}, 1);
+    TRY(check_linked(desc->linked_functions, desc->linked_function_count, &candidate->extras));
+    return desc->linked_function_count
+               ? linkage_create(desc->linked_functions, desc->linked_function_count,
+                                &candidate->linked)
+               : WZ_OK;
+}
+
+static inline wz_status check_request(const char *kernel, const wz_pipeline_desc **given)
+{
+    static const wz_pipeline_desc plain = {0};
+    const wz_pipeline_desc *desc = *given = *given ? *given : &plain;
+    TRY(check_process());
+    TRY(check_reserved(desc->reserved, sizeof desc->reserved, "wz_pipeline_desc"));
+    bool is_whole = kernel && (!desc->constant_count || desc->constants);
+    for (size_t i = 0; is_whole && i < desc->linked_function_count; i++)
+        is_whole = desc->linked_functions && desc->linked_functions[i];
+    return is_whole ? WZ_OK
+                    : fail(WZ_ERROR_INVALID,
+                           "a pipeline's kernel name, constants or linked functions are NULL");
+}
+
+wz_status pipeline_find(wz_library *library, const char *kernel, const wz_pipeline_desc *desc,
+                        wz_pipeline **result)
+{
+    entry *e;
+    TRY(check_request(kernel, &desc));
+    TRY(library_find(library, &library->kernels, kernel, &e));
+    TRY(library_extract(library, e, HAS_DESCRIPTION));
     wz_pipeline *candidate =
         calloc(1, sizeof *candidate + library->constant_count * sizeof(constant_value));
     if (!candidate)
         return out_of_memory();
     candidate->library = library;
-    candidate->key_kernel = candidate->kernel = k;
+    candidate->kernel = e;
     pthread_mutex_init(&candidate->building, NULL);
-    wz_status status = resolve_constants(library, desc, candidate->values);
+    wz_status status = describe(candidate, desc);
     *result = status ? NULL : intern(library, candidate);
-    if (*result != candidate)
+    if (*result != candidate) {
+        linkage_free(&candidate->linked);
         free(candidate);
+    }
     return status ? status : *result ? WZ_OK : out_of_memory();
 }
 
 wz_status wz_library_pipeline(wz_library *library, const char *kernel, const wz_pipeline_desc *desc,
                               wz_pipeline **pipeline)
 {
-    static const wz_pipeline_desc no_constants = {0};
     REQUIRE(library);
-    REQUIRE(kernel);
     REQUIRE(pipeline);
-    TRY(check_process());
-    desc = desc ? desc : &no_constants;
-    TRY(check_reserved(desc->reserved, sizeof desc->reserved, "wz_pipeline_desc"));
-    if (desc->constant_count)
-        REQUIRE(desc->constants);
-
+    TRY(check_request(kernel, &desc));
     alias_key key;
     make_alias_key(kernel, desc, &key);
     wz_pipeline *found = find_alias(library, &key);
     if (found) {
         atomic_fetch_add_explicit(&cache_counters.memory_hits, 1, memory_order_relaxed);
     } else {
-        TRY(find_or_add(library, kernel, desc, &found));
+        TRY(pipeline_find(library, kernel, desc, &found));
         TRY(pipeline_program(found, 0, &(void *){NULL}));
         add_alias(library, &key, found);
     }
     *pipeline = found;
     return WZ_OK;
+}
+
+typedef struct preparation {
+    wz_library *library;
+    const wz_pipeline_request *requests;
+} preparation;
+
+static wz_status prepare_one(void *context, size_t index)
+{
+    const preparation *p = context;
+    return wz_library_pipeline(p->library, p->requests[index].kernel, p->requests[index].desc,
+                               &(wz_pipeline *){NULL});
+}
+
+wz_status wz_library_prepare(wz_library *library, const wz_pipeline_request *requests, size_t count)
+{
+    REQUIRE(library);
+    if (count)
+        REQUIRE(requests);
+    return run_in_parallel(prepare_one, &(preparation){library, requests}, count);
 }
 
 void destroy_pipelines(wz_library *library)
@@ -137,6 +195,7 @@ void destroy_pipelines(wz_library *library)
         for (size_t i = 0; i < MOST_VARIANTS && pipeline->variants[i].program; i++)
             library->device->backend->unload(library->device->native,
                                              pipeline->variants[i].program);
+        linkage_free(&pipeline->linked);
         free(pipeline);
     }
 }

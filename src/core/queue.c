@@ -11,9 +11,9 @@ enum {
 };
 
 struct command_buffer {
-    size_t command_count, buffer_count, pipeline_count, data_size;
+    size_t command_count, buffer_count, buffer_capacity, pipeline_count, data_size;
+    wz_buffer **buffers;
     command commands[COMMANDS_PER_BUFFER];
-    wz_buffer *buffers[COMMANDS_PER_BUFFER * MAX_BINDINGS];
     wz_pipeline *pipelines[COMMANDS_PER_BUFFER];
     _Alignas(DATA_ALIGNMENT) char data[DATA_CAPACITY + DATA_SLACK];
 };
@@ -119,39 +119,65 @@ static command *append(wz_queue *queue, size_t data_size)
     return added;
 }
 
-// Makes the queue wait for the other queues' work that the command depends on, and room for it.
-static wz_status prepare(wz_queue *queue, const command_needs *needs)
+// Makes the queue wait for the other queues' work that one access depends on.
+static wz_status follow_hazards(wz_queue *queue, const buffer_access *access, bool *waited)
 {
-    bool waited = true;
-    while (waited) {
-        waited = false;
-        for (size_t i = 0; i < needs->access_count && !waited; i++) {
-            if (!use_by_queue(needs->accesses[i].buffer, queue))
-                return out_of_memory();
-            wz_queue *other;
-            uint64_t serial;
-            for (size_t at = 0;
-                 !waited && find_hazard(queue, &needs->accesses[i], &at, &other, &serial);) {
-                TRY(queue_commit_through(other, serial, false));
-                TRY(make_room(queue, 0, &waited));
-                if (waited || serial <= other->retired)
-                    continue;
-                *append(queue, 0) =
-                    (command){.kind = WAIT_COMMAND, .wait = {other->native, serial}};
-                queue->last_awaited.queue = other;
-                queue->last_awaited.serial = serial;
-            }
-        }
-        if (!waited)
-            TRY(make_room(queue, needs->data_size, &waited));
+    if (!use_by_queue(access->buffer, queue))
+        return out_of_memory();
+    wz_queue *other;
+    uint64_t serial;
+    for (size_t at = 0; !*waited && find_hazard(queue, access, &at, &other, &serial);) {
+        TRY(queue_commit_through(other, serial, false));
+        TRY(make_room(queue, 0, waited));
+        if (*waited || serial <= other->retired)
+            continue;
+        *append(queue, 0) = (command){.kind = WAIT_COMMAND, .wait = {other->native, serial}};
+        queue->last_awaited.queue = other;
+        queue->last_awaited.serial = serial;
     }
     return WZ_OK;
 }
 
-wz_status queue_begin_command(wz_queue *queue, const command_needs *needs, command **result)
+static wz_status make_room_for_buffers(command_buffer *current, size_t count)
+{
+    size_t capacity = 2 * (current->buffer_count + count);
+    if (current->buffer_count + count <= current->buffer_capacity)
+        return WZ_OK;
+    wz_buffer **buffers = reallocarray(current->buffers, capacity, sizeof(wz_buffer *));
+    if (!buffers)
+        return out_of_memory();
+    current->buffers = buffers;
+    current->buffer_capacity = capacity;
+    return WZ_OK;
+}
+
+// Does all that can fail. `all` becomes the needs with what argument buffers add to them.
+static wz_status prepare(wz_queue *queue, const command_needs *needs, command_needs *all)
+{
+    for (bool waited = true; waited;) {
+        bool has_pointers = waited = false;
+        for (size_t i = 0; needs->pipeline && i < needs->access_count; i++)
+            has_pointers |= needs->accesses[i].buffer->pointer_count > 0;
+        *all = *needs;
+        if (has_pointers) {
+            TRY(reach_pointees(queue->device, needs->accesses, needs->access_count,
+                               &queue->reached));
+            all->accesses = queue->reached.items;
+            all->access_count = queue->reached.count;
+        }
+        for (size_t i = 0; !waited && i < all->access_count; i++)
+            TRY(follow_hazards(queue, &all->accesses[i], &waited));
+        if (!waited)
+            TRY(make_room(queue, needs->data_size, &waited));
+    }
+    return make_room_for_buffers(*slot_of(queue, queue->committed + 1), all->access_count);
+}
+
+wz_status queue_begin_command(wz_queue *queue, const command_needs *given, command **result)
 {
     pthread_mutex_lock(&queue->device->lock);
-    wz_status status = prepare(queue, needs);
+    command_needs all, *needs = &all;
+    wz_status status = prepare(queue, given, needs);
     if (status) {
         pthread_mutex_unlock(&queue->device->lock);
         return status;
@@ -181,13 +207,14 @@ wz_status queue_end_command(wz_queue *queue)
     return status;
 }
 
-wz_status queue_write(wz_queue *queue, wz_buffer *buffer, const void *data, size_t size)
+wz_status queue_write(wz_queue *queue, wz_buffer *buffer, size_t offset, const void *data,
+                      size_t size)
 {
     command *added;
     TRY(queue_begin_command(
         queue, &(command_needs){data ? size : 0, &(buffer_access){buffer, true}, 1, NULL}, &added));
     added->kind = data ? WRITE_COMMAND : ZERO_COMMAND;
-    added->address = buffer->block->address;
+    added->address = buffer->block->address + offset;
     added->size = size;
     if (data)
         memcpy(added->data, data, size);

@@ -23,19 +23,15 @@ struct wz_queue {
         const wz_queue *queue;
         uint64_t serial;
     } last_awaited;
+    access_list reached; // by the command being added
 };
-
-typedef struct buffer_access {
-    wz_buffer *buffer;
-    bool writes;
-} buffer_access;
 
 // What a new command needs, and keeps alive.
 typedef struct command_needs {
     size_t data_size;
     const buffer_access *accesses;
     size_t access_count;
-    wz_pipeline *pipeline;
+    wz_pipeline *pipeline; // only with one does the command follow pointers in its buffers
 } command_needs;
 
 // Adds a command after all that it depends on. On success the device is locked: the caller fills
@@ -44,8 +40,9 @@ typedef struct command_needs {
 wz_status queue_begin_command(wz_queue *queue, const command_needs *needs, command **result);
 wz_status queue_end_command(wz_queue *queue);
 
-// Fills the start of a buffer, with zeros if `data` is NULL. The data is copied.
-wz_status queue_write(wz_queue *queue, wz_buffer *buffer, const void *data, size_t size);
+// Fills part of a buffer, with zeros if `data` is NULL. The data is copied.
+wz_status queue_write(wz_queue *queue, wz_buffer *buffer, size_t offset, const void *data,
+                      size_t size);
 
 // Waits until the host may read the buffer, or write it.
 wz_status wait_for_buffer(wz_buffer *buffer, bool writes);

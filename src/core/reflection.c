@@ -3,9 +3,7 @@
 
 static const char *copy_field(wz_library *library, const json_t *object, const char *key)
 {
-    const char *text = json_text(object, key) ? json_text(object, key) : "";
-    char *copy = library_allocate(library, strlen(text) + 1);
-    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+    return library_copy_text(library, json_text(object, key) ? json_text(object, key) : "");
 }
 
 static wz_scalar scalar_named(const char *name)
@@ -21,15 +19,18 @@ static const wz_member *reflect_member(wz_library *library, const json_t *descri
     wz_member *member = library_allocate(library, sizeof *member);
     if (!member)
         return NULL;
-    *member = (wz_member){copy_field(library, described, "name"), json_size(described, "offset"),
-                          reflect_type(library, json_object_get(described, "type"))};
+    *member =
+        (wz_member){copy_field(library, described, "name"), json_size(described, "offset"),
+                    reflect_type(library, json_object_get(described, "type")),
+                    json_object_get(described, "id") != NULL, (uint32_t)json_size(described, "id")};
     return member->name && member->type ? member : NULL;
 }
 
 const wz_type *reflect_type(wz_library *library, const json_t *described)
 {
     const json_t *list = json_object_get(described, "members"),
-                 *element = json_object_get(described, "element");
+                 *element = json_object_get(described, "element"),
+                 *pointee = json_object_get(described, "pointee");
     wz_type *type = library_allocate(library, sizeof *type);
     const wz_member **members =
         library_allocate(library, json_array_size(list) * sizeof(wz_member *));
@@ -41,11 +42,14 @@ const wz_type *reflect_type(wz_library *library, const json_t *described)
                       scalar_named(json_text(described, "scalar")),
                       element ? reflect_type(library, element) : NULL,
                       json_array_size(list),
-                      members};
+                      members,
+                      json_size(described, "length"),
+                      pointee ? reflect_type(library, pointee) : NULL,
+                      json_flag(described, "read_only")};
     for (size_t i = 0; i < type->member_count; i++)
         if (!(members[i] = reflect_member(library, json_array_get(list, i))))
             return NULL;
-    return type->name && (!element || type->element) ? type : NULL;
+    return type->name && (!element || type->element) && (!pointee || type->pointee) ? type : NULL;
 }
 
 static const wz_parameter *reflect_parameter(wz_library *library, const json_t *described)

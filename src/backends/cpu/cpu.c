@@ -12,6 +12,8 @@
 
 enum { THREADGROUP_MEMORY = 256 << 10, MOST_THREADS = 1024, HUGE_PAGE = 2 << 20 };
 
+static const char *const targets[] = {"cpu", NULL};
+
 typedef struct registers {
     unsigned a, b, c, d;
 } registers;
@@ -64,6 +66,7 @@ static size_t enumerate(device_description descriptions[MOST_DEVICES])
     device_description *d = descriptions;
     *d = (device_description){.memory = (uint64_t)sysconf(_SC_PHYS_PAGES) *
                                         (uint64_t)sysconf(_SC_PAGESIZE),
+                              .portable_targets = targets,
                               .compute_units = thread_count(),
                               .threadgroup_memory = THREADGROUP_MEMORY};
     snprintf(d->target, sizeof d->target, "%s",
@@ -111,6 +114,8 @@ static wz_status write_memory(void *device, uint64_t to, const void *from, size_
 const backend cpu_backend = {
     .name = "cpu",
     .reads_host_memory = true,
+    .targets = targets,
+    .variants = {0, 16, 8, 1},
     .enumerate = enumerate,
     .open = open_device,
     .allocate = allocate,

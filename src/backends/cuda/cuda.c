@@ -6,7 +6,8 @@
 #include <string.h>
 
 // PTX runs on every later GPU, and these are the generations with instructions that we can use.
-static const int targets[] = {70, 75, 80, 90};
+static const char *const targets[] = {"sm_90", "sm_80", "sm_75", "sm_70", NULL};
+enum { OLDEST_CAPABILITY = 70 };
 
 // What all of a dispatch's dynamic threadgroup memory can add to the lengths that were asked for.
 enum { MOST_SLACK = MAX_BINDINGS * (THREADGROUP_SLACK + THREADGROUP_ALIGNMENT) + 1024 };
@@ -38,11 +39,13 @@ static void describe(CUdevice device, device_description *d)
                                                       : 0};
     cuda.device_name(d->model, sizeof d->model, device);
     snprintf(d->identity, sizeof d->identity, "sm_%d driver %d", capability, version);
-    for (size_t i = 0; i < COUNT_OF(targets) && targets[i] <= capability; i++) {
-        snprintf(d->target, sizeof d->target, "sm_%d", targets[i]);
-        if (chosen && strcmp(chosen, d->target) == 0)
-            break;
-    }
+    long most =
+        chosen && strncmp(chosen, "sm_", 3) == 0 ? strtol(chosen + 3, NULL, 10) : capability;
+    most = most < capability ? most : capability;
+    for (d->portable_targets = targets;
+         d->portable_targets[1] && strtol(*d->portable_targets + 3, NULL, 10) > most;)
+        d->portable_targets++;
+    snprintf(d->target, sizeof d->target, "%s", *d->portable_targets);
 }
 
 // GPUs that are too old are left out, so our ordinals may differ from the driver's.
@@ -52,8 +55,8 @@ static size_t usable_devices(CUdevice devices[MOST_DEVICES])
     size_t count = 0;
     cuda.device_count(&total);
     for (int i = 0; i < total && count < MOST_DEVICES; i++)
-        count +=
-            !cuda.device_get(&devices[count], i) && capability_of(devices[count]) >= targets[0];
+        count += !cuda.device_get(&devices[count], i) &&
+                 capability_of(devices[count]) >= OLDEST_CAPABILITY;
     return count;
 }
 
@@ -66,7 +69,7 @@ static size_t enumerate(device_description descriptions[MOST_DEVICES])
     for (size_t i = 0; i < count; i++)
         describe(devices[i], &descriptions[i]);
     if (!count)
-        set_error("no NVIDIA GPU here is sm_%d or later", targets[0]);
+        set_error("no NVIDIA GPU here is sm_%d or later", OLDEST_CAPABILITY);
     return count;
 }
 
@@ -137,6 +140,8 @@ static wz_status write_memory(void *opened, uint64_t to, const void *from, size_
 const backend cuda_backend = {
     .name = "cuda",
     .is_numbered = true,
+    .targets = targets,
+    .variants = {0, MAX_GROUP_THREADS / 2, MAX_GROUP_THREADS, MAX_GROUP_THREADS | CUDA_FLAT_BLOCK},
     .enumerate = enumerate,
     .open = open_device,
     .allocate = allocate,

@@ -6,10 +6,14 @@
 // The core wants handles that are not NULL.
 static char handle;
 
+// It needs only what the compiler said about the code.
+static const char *const any_target[] = {"cpu", "sm_70", "sm_75", "sm_80", "sm_90", NULL};
+
 static size_t enumerate(device_description descriptions[MOST_DEVICES])
 {
     descriptions[0] = (device_description){.model = "validates every call and executes nothing",
                                            .target = "null",
+                                           .portable_targets = any_target,
                                            .memory = (uint64_t)1 << 40,
                                            .compute_units = 1,
                                            .threadgroup_memory = 32 << 10};

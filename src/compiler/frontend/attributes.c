@@ -32,7 +32,10 @@ static void note_instantiation(rewritten *source, token *host_name)
         name = format("%s%.*s", name, (int)strlen(t->text) - 2, t->text + 1);
     }
     instantiation *found = NEW(instantiation, 1);
-    *found = (instantiation){name, start, declaration_end(start)};
+    *found = (instantiation){name, start, declaration_end(start), false};
+    for (token *t = start; t < found->last; t++)
+        found->is_function |=
+            IS_ANY(t, "visible", "stitchable") && t->within && is_attribute(t->within - 1);
     list_add(&source->instantiations, found);
 }
 
@@ -55,6 +58,20 @@ static bool declare_function_constant(token *attribute)
     return keyword != NULL;
 }
 
+// Debug information has no annotations, but it does list methods. The member's name is the last
+// word of its declaration that is outside brackets.
+static void declare_id(token *open)
+{
+    token *start = declaration_start(open - 1), *end = declaration_end(start), *member = start;
+    for (token *t = start; t < end; t = skip(t))
+        member = t->kind == WORD ? t : member;
+    const char *value = "";
+    for (token *t = open; t <= open->partner; t++)
+        value = format("%s%s%s", value, t[-1].start + strlen(t[-1].text) < t->start ? " " : "",
+                       t->text);
+    wrap_tokens(end, end, "", format(" void __wz_id_%s(char (*)[%s + 1]);", member->text, value));
+}
+
 static void remove_graphics_function(token *qualifier)
 {
     token *start = declaration_start(qualifier);
@@ -65,11 +82,13 @@ static void remove_graphics_function(token *qualifier)
 static void rewrite_entry(rewritten *source, token *name, token *last)
 {
     token *open = is(name + 1, "(") ? name + 1 : NULL, *outer = name->within->within->within;
-    bool keeps_arguments = IS_ANY(name, "buffer", "threadgroup", "id", "host_name",
-                                  "function_constant", "max_total_threads_per_threadgroup");
+    bool keeps_arguments = IS_ANY(name, "buffer", "threadgroup", "host_name", "function_constant",
+                                  "max_total_threads_per_threadgroup");
     const char *separator = ", ";
     if (is(name, "kernel"))
         note_kernel(source, name);
+    if (is(name, "id") && open && outer && is(outer, "{"))
+        declare_id(open);
     if (is(name, "host_name") && open)
         note_instantiation(source, name);
     if (IS_ANY(name, "vertex", "fragment", "mesh", "object"))
@@ -82,7 +101,8 @@ static void rewrite_entry(rewritten *source, token *name, token *last)
     }
 
     name->replacement =
-        format("annotate(\"wz.%s\"%s", name->text, open && keeps_arguments ? "" : ")");
+        format("annotate(\"wz.%s\"%s", is(name, "stitchable") ? "visible" : name->text,
+               open && keeps_arguments ? "" : ")");
     if (open && keeps_arguments)
         open->replacement = separator;
     else if (open)

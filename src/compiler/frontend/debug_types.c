@@ -28,10 +28,13 @@ enum {
     TAG_INHERITANCE = 0x1c,
     TAG_BASE = 0x24,
     TAG_CONST = 0x26,
+    TAG_SUBPROGRAM = 0x2e,
     TAG_VOLATILE = 0x35,
     TAG_RESTRICT = 0x37,
     TAG_NAMESPACE = 0x39,
 };
+
+enum { DEEPEST_POINTERS = 2 };
 
 static const struct scalar {
     const char *in_cpp, *in_metal;
@@ -78,7 +81,7 @@ static json_int_t number(const json_t *type, const char *key)
     return json_integer_value(json_object_get(type, key));
 }
 
-static json_t *describe(LLVMValueRef type);
+static json_t *describe(LLVMValueRef declared, int pointers);
 
 static json_t *make_type(const char *name, json_int_t size, json_int_t alignment,
                          const char *scalar)
@@ -119,20 +122,54 @@ static json_t *describe_library_type(const char *name)
     return NULL;
 }
 
-static json_t *describe_array(LLVMValueRef element_type, json_int_t size)
+static json_t *describe_array(LLVMValueRef element_type, json_int_t size, int pointers)
 {
-    json_t *element = describe(element_type);
-    const char *name = format("%s[%lld]", json_text(element, "name"),
-                              number(element, "size") ? size / number(element, "size") : 0);
-    json_t *result =
-        make_type(name, size, number(element, "alignment"), json_text(element, "scalar"));
+    json_t *element = describe(element_type, pointers);
+    json_int_t length = number(element, "size") ? size / number(element, "size") : 0;
+    json_t *result = make_type(format("%s[%lld]", json_text(element, "name"), length), size,
+                               number(element, "alignment"), json_text(element, "scalar"));
+    json_object_set_new(result, "length", json_integer(length));
     if (!json_text(element, "scalar"))
         json_object_set(result, "element", element);
     json_decref(element);
     return result;
 }
 
-static void add_members(json_t *result, LLVMValueRef type, json_int_t base_offset)
+static json_t *make_pointer(const char *name, json_t *pointee, bool is_read_only)
+{
+    json_t *result = make_type(name, 8, 8, NULL);
+    json_object_update_new(result,
+                           json_pack("{s:o, s:b}", "pointee", pointee, "read_only", is_read_only));
+    return result;
+}
+
+// `pointers` counts those that led here. A struct may point to itself, so they end at some depth.
+static json_t *describe_pointer(LLVMValueRef pointee, int pointers)
+{
+    bool is_const = false;
+    for (LLVMValueRef type = pointee; type != unqualified(pointee); type = field(type, BASE_TYPE))
+        is_const |= tag_of(type) == TAG_CONST;
+    json_t *described = describe(pointers < DEEPEST_POINTERS ? pointee : NULL, pointers + 1);
+    return make_pointer(format("%s *", json_text(described, "name")), described, is_const);
+}
+
+// attributes.c turns [[id(n)]] into a method that takes a pointer to n + 1 bytes.
+static json_t *explicit_id(LLVMValueRef elements, const char *member)
+{
+    for (unsigned i = 0; field(elements, i); i++) {
+        LLVMValueRef method = field(elements, i);
+        if (tag_of(method) != TAG_SUBPROGRAM ||
+            !equal(text_field(method, NAME), format("__wz_id_%s", member)))
+            continue;
+        LLVMValueRef array =
+            field(field(field(field(method, SUBPROGRAM_TYPE), SIGNATURE), 2), BASE_TYPE);
+        return json_integer((json_int_t)LLVMDITypeGetSizeInBits(LLVMValueAsMetadata(array)) / 8 -
+                            1);
+    }
+    return NULL;
+}
+
+static void add_members(json_t *result, LLVMValueRef type, json_int_t base_offset, int pointers)
 {
     LLVMValueRef elements = field(type, ELEMENTS);
     for (unsigned i = 0; field(elements, i); i++) {
@@ -142,23 +179,24 @@ static void add_members(json_t *result, LLVMValueRef type, json_int_t base_offse
         LLVMMetadataRef node = LLVMValueAsMetadata(member);
         json_int_t offset = base_offset + (json_int_t)LLVMDITypeGetOffsetInBits(node) / 8;
         if (!*text_field(member, NAME)) {
-            add_members(result, unqualified(field(member, BASE_TYPE)), offset);
+            add_members(result, unqualified(field(member, BASE_TYPE)), offset, pointers);
             continue;
         }
-        json_t *described = describe(field(member, BASE_TYPE));
+        json_t *described = describe(field(member, BASE_TYPE), pointers);
         // A packed struct's members may lie anywhere.
         json_int_t alignment = number(described, "alignment");
         if (alignment > number(result, "alignment") && offset % alignment == 0 &&
             number(result, "size") % alignment == 0)
             json_object_set_new(result, "alignment", json_integer(alignment));
         json_array_append_new(json_object_get(result, "members"),
-                              json_pack("{s:s, s:I, s:o}", "name", text_field(member, NAME),
-                                        "offset", offset, "type", described));
+                              json_pack("{s:s, s:I, s:o, s:o*}", "name", text_field(member, NAME),
+                                        "offset", offset, "type", described, "id",
+                                        explicit_id(elements, text_field(member, NAME))));
     }
 }
 
 // The alignment is that of the widest scalar, which is all that an access needs.
-static json_t *describe(LLVMValueRef declared)
+static json_t *describe(LLVMValueRef declared, int pointers)
 {
     LLVMValueRef type = unqualified(declared);
     if (!type)
@@ -171,14 +209,17 @@ static json_t *describe(LLVMValueRef declared)
         return make_type(equal(name, "signed char") ? "int8_t" : s->in_metal, size, size,
                          s->in_metal);
     if (tag_of(type) == TAG_POINTER || tag_of(type) == TAG_REFERENCE)
-        return make_type("pointer", 8, 8, NULL);
+        return describe_pointer(field(type, BASE_TYPE), pointers);
     if (tag_of(type) == TAG_ARRAY)
-        return describe_array(field(type, BASE_TYPE), size);
+        return describe_array(field(type, BASE_TYPE), size, pointers);
+    if (starts_with(name, FUNCTION_TABLE "<"))
+        return make_pointer(FUNCTION_TABLE, make_type(FUNCTION_TABLE, 4, 4, NULL), true);
     LLVMValueRef scope = field(type, SCOPE), parameter = field(field(type, TEMPLATE_PARAMETERS), 0);
     if (tag_of(scope) == TAG_NAMESPACE && equal(text_field(scope, NAME), "metal")) {
-        json_t *known = starts_with(name, "array<") && parameter
-                            ? describe_array(field(parameter, TEMPLATE_PARAMETER_TYPE), size)
-                            : describe_library_type(name);
+        json_t *known =
+            starts_with(name, "array<") && parameter
+                ? describe_array(field(parameter, TEMPLATE_PARAMETER_TYPE), size, pointers)
+                : describe_library_type(name);
         if (known)
             return known;
     }
@@ -189,7 +230,7 @@ static json_t *describe(LLVMValueRef declared)
     }
     json_t *result = make_type(*name ? name : "struct", size, 1, NULL);
     json_object_set_new(result, "members", json_array());
-    add_members(result, type, 0);
+    add_members(result, type, 0, pointers);
     return result;
 }
 
@@ -230,7 +271,7 @@ const char *variable_name(const unit *u, LLVMValueRef global)
 
 json_t *variable_type(const unit *u, LLVMValueRef global)
 {
-    return describe(field(variable_of(u, global), VARIABLE_TYPE));
+    return describe(field(variable_of(u, global), VARIABLE_TYPE), 0);
 }
 
 // A function's retained variables start with its parameters, in order.
@@ -248,5 +289,5 @@ json_t *parameter_type(const unit *u, LLVMValueRef function, unsigned index, ind
     *how = tag_of(type) == TAG_POINTER     ? BY_POINTER
            : tag_of(type) == TAG_REFERENCE ? BY_REFERENCE
                                            : BY_VALUE;
-    return describe(*how == BY_VALUE ? declared : field(type, BASE_TYPE));
+    return describe(*how == BY_VALUE ? declared : field(type, BASE_TYPE), 0);
 }

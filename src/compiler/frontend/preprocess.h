@@ -12,4 +12,5 @@ typedef struct preprocessed {
 //   C folder that relative paths start from    P path of the source
 //   D NAME or NAME=VALUE                       I folder to search for headers
 //   S name of a source, H name of a header     T the text of the S or H before it
+// Other letters are passed over.
 preprocessed preprocess(bytes options);

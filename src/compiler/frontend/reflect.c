@@ -16,15 +16,17 @@ list find_kernels(const unit *u)
     list kernels = {0}, annotations = global_annotations(u);
     FOR_LIST (const annotation *, a, annotations) {
         // A template that another kernel merely calls is no kernel of its own.
-        if (!equal(a->name, "kernel") || find_annotation(&annotations, a->target, "kernel") != a ||
-            !LLVMIsAFunction(a->target) || LLVMIsDeclaration(a->target) ||
-            LLVMGetLinkage(a->target) == LLVMLinkOnceODRLinkage)
+        bool is_function = equal(a->name, "visible");
+        if ((!is_function && !equal(a->name, "kernel")) ||
+            find_annotation(&annotations, a->target, a->name) != a || !LLVMIsAFunction(a->target) ||
+            LLVMIsDeclaration(a->target) || LLVMGetLinkage(a->target) == LLVMLinkOnceODRLinkage)
             continue;
         const annotation *host_name = find_annotation(&annotations, a->target, "host_name");
         const annotation *limit =
             find_annotation(&annotations, a->target, "max_total_threads_per_threadgroup");
         kernel *k = NEW(kernel, 1);
         k->function = a->target;
+        k->is_function = is_function;
         k->name = host_name && host_name->argument ? format("%s", string_of(host_name->argument))
                                                    : function_name(u, a->target);
         k->max_threads = limit ? (unsigned)number_of(limit, a->target) : 0;
@@ -72,7 +74,17 @@ static json_t *reflect_parameter(const unit *u, const kernel *k, const list *ann
     indirection how;
     const char *name = parameter_name(u, k->function, position), *problem = NULL, *builtin = NULL;
     json_t *type = parameter_type(u, k->function, position, &how);
-    const char *kind = how == BY_VALUE ? "builtin" : kind_of_pointer(argument);
+    // A table of functions is bound like a reference to its buffer.
+    bool is_table = how == BY_VALUE && equal(json_text(type, "name"), FUNCTION_TABLE);
+    if (is_table) {
+        json_t *table = json_incref(json_object_get(type, "pointee"));
+        json_decref(type);
+        type = table;
+        how = BY_REFERENCE;
+    }
+    const char *kind = is_table          ? "device"
+                       : how == BY_VALUE ? "builtin"
+                                         : kind_of_pointer(argument);
     json_t *result = json_pack("{s:s, s:s*, s:o}", "name", name, "kind", kind, "type", type);
     if (!kind)
         problem = "must be in the device, constant or threadgroup address space";

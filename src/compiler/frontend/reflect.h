@@ -6,6 +6,7 @@
 typedef struct kernel {
     const char *name;
     LLVMValueRef function;
+    bool is_function;     // [[visible]] or [[stitchable]], and no kernel at all
     unsigned max_threads; // zero unless declared
 } kernel;
 

@@ -8,6 +8,7 @@
 typedef struct instantiation {
     const char *name;
     token *first, *last;
+    bool is_function; // [[visible]], and no kernel
 } instantiation;
 
 typedef struct rewritten {

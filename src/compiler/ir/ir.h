@@ -25,12 +25,16 @@ typedef struct unit {
     LLVMValueRef entry;           // the one function that passes work on
 
     const json_t *request;
+    bytes linked_code;
     json_t *reply;
     bytes code;
 
     LLVMTypeRef none, i1, i8, i16, i32, i64, f32, ptr;
 } unit;
 
+LLVMModuleRef parse_bitcode(LLVMContextRef context, bytes bitcode);
+
+// Empty bitcode gives an empty module.
 unit *unit_open(bytes bitcode);
 void unit_close(unit *u);
 bytes unit_bitcode(unit *u);
@@ -84,6 +88,21 @@ unsigned space_of(LLVMValueRef pointer);
 size_t size_of(const unit *u, LLVMTypeRef type);
 LLVMTypeRef element_of(LLVMTypeRef type); // a scalar is its own element
 unsigned length_of(LLVMTypeRef type);     // and has length 1
+
+// Of structs and arrays.
+bool is_aggregate(LLVMTypeRef type);
+unsigned member_count(LLVMTypeRef type);
+LLVMTypeRef member_type(LLVMTypeRef type, unsigned index);
+
+// What a type is made of that is neither.
+typedef struct leaf {
+    LLVMTypeRef type;
+    size_t offset;
+} leaf;
+list leaves_of(const unit *u, LLVMTypeRef type);
+
+// A function's name as its source spells it, such as `blas::scale`.
+const char *source_name(LLVMValueRef function);
 
 // ---- Building
 

@@ -1,6 +1,9 @@
 // Questions about values and types.
 #include "compiler/ir/ir.h"
 
+#include <ctype.h>
+#include <stdlib.h>
+
 list instructions_of(LLVMValueRef function)
 {
     list all = {0};
@@ -87,4 +90,61 @@ LLVMTypeRef element_of(LLVMTypeRef type)
 unsigned length_of(LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
+}
+
+unsigned member_count(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type)
+                                                       : (unsigned)LLVMGetArrayLength2(type);
+}
+
+LLVMTypeRef member_type(LLVMTypeRef type, unsigned index)
+{
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, index)
+                                                       : LLVMGetElementType(type);
+}
+
+bool is_aggregate(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind ||
+           LLVMGetTypeKind(type) == LLVMArrayTypeKind;
+}
+
+static void find_leaves(const unit *u, LLVMTypeRef type, size_t offset, list *leaves)
+{
+    if (!is_aggregate(type)) {
+        leaf *found = NEW(leaf, 1);
+        *found = (leaf){type, offset};
+        list_add(leaves, found);
+        return;
+    }
+    for (unsigned i = 0; i < member_count(type); i++)
+        find_leaves(u, member_type(type, i),
+                    offset + (LLVMGetTypeKind(type) == LLVMStructTypeKind
+                                  ? LLVMOffsetOfElement(LLVMGetModuleDataLayout(u->module), type, i)
+                                  : i * size_of(u, member_type(type, i))),
+                    leaves);
+}
+
+list leaves_of(const unit *u, LLVMTypeRef type)
+{
+    list leaves = {0};
+    find_leaves(u, type, 0, &leaves);
+    return leaves;
+}
+
+const char *source_name(LLVMValueRef function)
+{
+    const char *symbol = name_of(function), *name = "";
+    if (!starts_with(symbol, "_Z"))
+        return symbol;
+    // Each part of a mangled name follows its length. Only a nested name has more than one.
+    bool is_nested = symbol[2] == 'N';
+    for (char *at = (char *)symbol + 2 + is_nested;
+         isdigit((unsigned char)*at) && (is_nested || !*name);) {
+        size_t length = strtoul(at, &at, 10);
+        name = format("%s%s%.*s", name, *name ? "::" : "", (int)length, at);
+        at += strnlen(at, length);
+    }
+    return *name ? name : symbol;
 }

@@ -15,16 +15,23 @@ static void on_diagnostic(LLVMDiagnosticInfoRef info, void *unused)
         fail("LLVM: %s", LLVMGetDiagInfoDescription(info));
 }
 
+LLVMModuleRef parse_bitcode(LLVMContextRef context, bytes bitcode)
+{
+    LLVMModuleRef module;
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "", false);
+    if (LLVMParseBitcodeInContext2(context, buffer, &module))
+        fail("the library's bitcode is malformed");
+    LLVMDisposeMemoryBuffer(buffer);
+    return module;
+}
+
 unit *unit_open(bytes bitcode)
 {
     unit *u = NEW(unit, 1);
     LLVMContextRef c = u->context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(c, on_diagnostic, NULL);
-    LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "", false);
-    if (LLVMParseBitcodeInContext2(c, buffer, &u->module))
-        fail("the library's bitcode is malformed");
-    LLVMDisposeMemoryBuffer(buffer);
+    u->module = bitcode.size ? parse_bitcode(c, bitcode) : LLVMModuleCreateWithNameInContext("", c);
     u->builder = LLVMCreateBuilderInContext(c);
     u->entry = LLVMGetNamedFunction(u->module, KERNEL_SYMBOL);
     u->none = LLVMVoidTypeInContext(c);

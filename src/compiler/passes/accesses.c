@@ -2,6 +2,7 @@
 // Leaves: no access outside a thread's own variables that claims more than its element's alignment.
 // Small copies become vector accesses, which each target makes as wide as the address allows.
 #include "compiler/analysis/pointers.h"
+#include "compiler/ir/calls.h"
 #include "compiler/passes/passes.h"
 
 enum { LARGEST_SPLIT_COPY = 256, WIDEST_ACCESS = 16 };
@@ -42,9 +43,7 @@ static LLVMTypeRef object_type(LLVMValueRef pointer)
         unsigned index = 0;
         while (LLVMGetParam(function, index) != pointer)
             index++;
-        LLVMAttributeRef copy = LLVMGetEnumAttributeAtIndex(
-            function, index + 1, LLVMGetEnumAttributeKindForName("byval", 5));
-        return copy ? LLVMGetTypeAttributeValue(copy) : NULL;
+        return copied_type(function, index);
     }
     if (opcode_of(pointer) != LLVMGetElementPtr)
         return NULL;

@@ -4,52 +4,6 @@
 // through nested ones.
 #include "compiler/passes/passes.h"
 
-static unsigned member_count(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type)
-                                                       : (unsigned)LLVMGetArrayLength2(type);
-}
-
-static LLVMTypeRef member_type(LLVMTypeRef type, unsigned index)
-{
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, index)
-                                                       : LLVMGetElementType(type);
-}
-
-static bool is_aggregate(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ||
-           LLVMGetTypeKind(type) == LLVMArrayTypeKind;
-}
-
-typedef struct leaf {
-    LLVMTypeRef type;
-    size_t offset;
-} leaf;
-
-static void find_leaves(const unit *u, LLVMTypeRef type, size_t offset, list *leaves)
-{
-    if (!is_aggregate(type)) {
-        leaf *found = NEW(leaf, 1);
-        *found = (leaf){type, offset};
-        list_add(leaves, found);
-        return;
-    }
-    for (unsigned i = 0; i < member_count(type); i++)
-        find_leaves(u, member_type(type, i),
-                    offset + (LLVMGetTypeKind(type) == LLVMStructTypeKind
-                                  ? LLVMOffsetOfElement(LLVMGetModuleDataLayout(u->module), type, i)
-                                  : i * size_of(u, member_type(type, i))),
-                    leaves);
-}
-
-static list leaves_of(const unit *u, LLVMTypeRef type)
-{
-    list leaves = {0};
-    find_leaves(u, type, 0, &leaves);
-    return leaves;
-}
-
 // The position, among its operand's leaves, of the first that an extractvalue or insertvalue names.
 static size_t first_leaf(const unit *u, LLVMValueRef instruction)
 {

@@ -1,8 +1,10 @@
 // Needs: clang's module, `kernel`, and its reflection as the reply.
 // Leaves: an entry function with one pointer for each bound parameter. It sets the program-scope
-// built-ins, runs the initialisers of globals, and calls the kernel with its built-ins.
+// built-ins, runs the initialisers of globals, and calls the kernel with its built-ins. For a
+// function that is no kernel, which has no reflection, the entry has the same parameters.
 #include "compiler/frontend/annotations.h"
 #include "compiler/frontend/debug_types.h"
+#include "compiler/ir/calls.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/passes/builtins.h"
 #include "compiler/passes/passes.h"
@@ -80,21 +82,54 @@ static void locate_at_kernel(unit *u)
         u->builder, LLVMDIBuilderCreateDebugLocation(u->context, line, 0, scope, NULL));
 }
 
-void build_entry(unit *u)
+static void begin_entry(unit *u, LLVMTypeRef type)
 {
-    const json_t *parameters = json_object_get(u->reply, "parameters");
-    unsigned count = LLVMCountParams(u->kernel), slots = 0;
-    LLVMTypeRef *types = NEW(LLVMTypeRef, count);
-    for (unsigned i = 0; i < count; i++)
-        if (!json_object_get(json_array_get(parameters, i), "builtin"))
-            types[slots++] = LLVMTypeOf(LLVMGetParam(u->kernel, i));
-    u->entry =
-        LLVMAddFunction(u->module, KERNEL_SYMBOL, LLVMFunctionType(u->none, types, slots, false));
+    u->entry = LLVMAddFunction(u->module, KERNEL_SYMBOL, type);
     add_attribute(u, u->entry, LLVMAttributeFunctionIndex, "convergent", 0);
     add_attribute(u, u->entry, LLVMAttributeFunctionIndex, "nounwind", 0);
     LLVMPositionBuilderAtEnd(u->builder, new_block(u, u->entry, ""));
     locate_at_kernel(u);
     initialise_globals(u);
+}
+
+static void build_function_entry(unit *u)
+{
+    LLVMTypeRef type = LLVMGlobalGetValueType(u->kernel), result = LLVMGetReturnType(type);
+    begin_entry(u, type);
+    LLVMValueRef *arguments = NEW(LLVMValueRef, LLVMCountParams(u->entry));
+    LLVMGetParams(u->entry, arguments);
+    for (unsigned i = 0; i < LLVMCountParams(u->entry); i++)
+        mark_as_copy(u, u->entry, i, copied_type(u->kernel, i));
+    LLVMValueRef call = build_adapted_call(u, u->kernel, arguments, result);
+    LLVMBuildRet(u->builder, result == u->none ? NULL : call);
+}
+
+static void note_presence(unit *u, const annotation *condition, unsigned slot)
+{
+    if (!LLVMIsAGlobalVariable(condition->argument))
+        refuse_at(u->kernel, "[[function_constant]] on a parameter needs the name of a constant");
+    LLVMValueRef value =
+        build_load(u, LLVMGlobalGetValueType(condition->argument), condition->argument, 1);
+    build_call(u, PRESENT, u->none,
+               VALUES(int32(u, slot), LLVMBuildIsNotNull(u->builder, value, "")));
+}
+
+void build_entry(unit *u)
+{
+    const json_t *parameters = json_object_get(u->reply, "parameters");
+    if (!parameters) {
+        build_function_entry(u);
+        return;
+    }
+    // A table of functions is a struct that holds the address of its buffer.
+    unsigned count = LLVMCountParams(u->kernel), slots = 0;
+    LLVMTypeRef *types = NEW(LLVMTypeRef, count);
+    for (unsigned i = 0; i < count; i++)
+        if (!json_object_get(json_array_get(parameters, i), "builtin"))
+            types[slots++] = copied_type(u->kernel, i)
+                                 ? LLVMPointerTypeInContext(u->context, DEVICE_SPACE)
+                                 : LLVMTypeOf(LLVMGetParam(u->kernel, i));
+    begin_entry(u, LLVMFunctionType(u->none, types, slots, false));
 
     list annotations = parameter_annotations(u->kernel);
     LLVMValueRef *arguments = NEW(LLVMValueRef, count);
@@ -105,24 +140,13 @@ void build_entry(unit *u)
             arguments[i] = builtin_argument(u, parameter, LLVMTypeOf(declared));
             continue;
         }
-        const annotation *condition = find_annotation(&annotations, declared, "function_constant");
-        if (condition) {
-            if (!LLVMIsAGlobalVariable(condition->argument))
-                refuse_at(u->kernel,
-                          "[[function_constant]] on a parameter needs the name of a constant");
-            LLVMValueRef value =
-                build_load(u, LLVMGlobalGetValueType(condition->argument), condition->argument, 1);
-            build_call(u, PRESENT, u->none,
-                       VALUES(int32(u, slot), LLVMBuildIsNotNull(u->builder, value, "")));
-        }
-        arguments[i] = LLVMGetParam(u->entry, slot++);
+        if (find_annotation(&annotations, declared, "function_constant"))
+            note_presence(u, find_annotation(&annotations, declared, "function_constant"), slot);
+        LLVMValueRef bound = arguments[i] = LLVMGetParam(u->entry, slot++);
+        if (copied_type(u->kernel, i))
+            LLVMBuildStore(u->builder, bound,
+                           arguments[i] = build_alloca(u, u->entry, LLVMTypeOf(bound)));
     }
-    LLVMValueRef call = build_call(u, name_of(u->kernel), u->none, arguments, count);
-    for (unsigned i = 1; i <= count; i++) {
-        LLVMAttributeRef by_value =
-            LLVMGetEnumAttributeAtIndex(u->kernel, i, LLVMGetEnumAttributeKindForName("byval", 5));
-        if (by_value)
-            LLVMAddCallSiteAttribute(call, i, by_value);
-    }
+    build_adapted_call(u, u->kernel, arguments, u->none);
     LLVMBuildRetVoid(u->builder);
 }

@@ -5,11 +5,18 @@
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 
+// Keeps them apart from a linked function of the same name and type.
+#define LIBCLC_PREFIX "libclc."
+
+bool is_from_libclc(LLVMValueRef function)
+{
+    return starts_with(name_of(function), LIBCLC_PREFIX);
+}
+
 static bool calls_libclc(const unit *u)
 {
     FOR_LIST (LLVMValueRef, function, functions_of(u))
-        if (LLVMIsDeclaration(function) && starts_with(name_of(function), "_Z") &&
-            LLVMGetFirstUse(function))
+        if (is_from_libclc(function) && LLVMGetFirstUse(function))
             return true;
     return false;
 }
@@ -30,6 +37,14 @@ void link_maths(unit *u)
     for (LLVMValueRef f = LLVMGetFirstFunction(library); f; f = LLVMGetNextFunction(f))
         if (!LLVMIsDeclaration(f) && LLVMGetLinkage(f) == LLVMExternalLinkage)
             LLVMSetLinkage(f, LLVMLinkOnceODRLinkage);
+    FOR_LIST (LLVMValueRef, declared, functions_of(u)) {
+        LLVMValueRef defined =
+            is_from_libclc(declared)
+                ? LLVMGetNamedFunction(library, name_of(declared) + strlen(LIBCLC_PREFIX))
+                : NULL;
+        if (defined)
+            LLVMSetValueName2(defined, name_of(declared), strlen(name_of(declared)));
+    }
     LLVMSetTarget(library, LLVMGetTarget(u->module));
     if (LLVMLinkModules2(u->module, library))
         fail("cannot link %s", path);

@@ -1,12 +1,18 @@
+// define_constants
+//   Needs: an extracted kernel or function, and a request with "constants".
+//   Leaves: the function constants that were given as plain constants.
 // specialise
-//   Needs: a target-neutral kernel, and a request with "target", "fast_math" and "constants".
-//   Leaves: the function constants that were given, and the primitives that depend on them, folded.
+//   Needs: a request with "target" and "fast_math".
+//   Leaves: the primitives that depend on those folded.
 // check_specialised
 //   Needs: dead code removed since.
 //   Leaves: a kernel that every target can lower, or an error at the line that prevents it.
 #include "compiler/analysis/pointers.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/passes/passes.h"
+
+// A function constant without a value is renamed to this and its name in the source.
+#define UNSET_PREFIX "unset."
 
 // A constant's value is an array of its bytes.
 static void define_constant(unit *u, LLVMValueRef declared, const json_t *value)
@@ -31,13 +37,17 @@ static void fold_calls(unit *u, const char *primitive, bool value)
         replace(call, constant_of(u->i1, value));
 }
 
-void specialise(unit *u)
+void define_constants(unit *u)
 {
     FOR_LIST (LLVMValueRef, global, globals_of(u)) {
         const json_t *given =
             json_object_get(json_object_get(u->request, "constants"), name_of(global));
         if (LLVMIsDeclaration(global) && json_is_array(given))
             define_constant(u, global, given);
+        const char *unset =
+            json_is_string(given) ? format(UNSET_PREFIX "%s", json_string_value(given)) : NULL;
+        if (LLVMIsDeclaration(global) && unset)
+            LLVMSetValueName2(global, unset, strlen(unset));
     }
     FOR_LIST (LLVMValueRef, call, calls_of(u, CONSTANT_DEFINED)) {
         LLVMValueRef constant = root_of(operand(call, 0));
@@ -45,6 +55,10 @@ void specialise(unit *u)
             refuse_at(call, "is_function_constant_defined needs the name of a function constant");
         replace(call, constant_of(u->i1, !LLVMIsDeclaration(constant)));
     }
+}
+
+void specialise(unit *u)
+{
     fold_calls(u, IS_GPU, starts_with(json_text(u->request, "target"), "sm_"));
     fold_calls(u, FAST_MATH, json_flag(u->request, "fast_math"));
 }
@@ -52,15 +66,13 @@ void specialise(unit *u)
 static void check_call(LLVMValueRef call)
 {
     const char *callee = callee_of(call);
-    if (!*callee)
-        refuse_at(
-            call,
-            "calls through a function pointer are supported only where the function is known");
     if (!LLVMIsDeclaration(LLVMGetCalledValue(call)))
         refuse_at(call, "recursion is not supported");
     if (!starts_with(callee, "llvm.") && !starts_with(callee, "__wz_"))
-        refuse_at(call,
-                  format("the function called here (%s) is declared but not defined", callee));
+        refuse_at(
+            call,
+            format("\"%s\" is declared but not defined, and no function of that name is linked",
+                   source_name(LLVMGetCalledValue(call))));
 }
 
 // Casts reach here that clang allows and Metal does not, and a GPU would turn them into wild
@@ -78,8 +90,9 @@ void check_specialised(unit *u)
     FOR_LIST (LLVMValueRef, global, globals_of(u)) {
         if (!LLVMIsDeclaration(global))
             continue;
-        // For a function constant without a value, the request has its name.
-        const char *name = json_text(json_object_get(u->request, "constants"), name_of(global));
+        const char *name = starts_with(name_of(global), UNSET_PREFIX)
+                               ? name_of(global) + strlen(UNSET_PREFIX)
+                               : NULL;
         pointer_uses uses = uses_of_pointer(global);
         if (uses.read)
             refuse_at(

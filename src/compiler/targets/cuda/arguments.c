@@ -4,6 +4,7 @@
 // "inline_offset" and "inline_size" where their bytes may be in it, and it gets "slots_offset",
 // "launch_size" and "dynamic_start".
 #include "base/abi.h"
+#include "compiler/ir/calls.h"
 #include "compiler/passes/passes.h"
 #include "compiler/targets/cuda/cuda.h"
 #include "compiler/targets/targets.h"
@@ -101,10 +102,7 @@ void read_arguments(unit *u)
         size = read_argument(u, launch, i, size);
     size = align_up(size, 16);
     json_object_set_new(u->reply, "launch_size", json_integer((json_int_t)size));
-    LLVMAddAttributeAtIndex(kernel, 1,
-                            LLVMCreateTypeAttribute(u->context,
-                                                    LLVMGetEnumAttributeKindForName("byval", 5),
-                                                    LLVMArrayType2(u->i8, size)));
+    mark_as_copy(u, kernel, 0, LLVMArrayType2(u->i8, size));
 
     move_body(u, kernel);
     LLVMPositionBuilderAtEnd(u->builder, last);
