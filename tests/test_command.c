@@ -150,6 +150,11 @@ TEST(a_failed_run_names_the_cause_and_leaves_no_file)
                    "there is no device \"cuda:99\"");
     expect_failure(TRY_RUN(KERNELS, "copy_int"), 1,
                    "copy_int: \"from\" (int) is missing; give from=VALUE");
+    expect_failure(
+        WOOTZ("run", "--device=cpu", "--threads=1000000000", out, KERNELS, "copy_int", "from=1"), 1,
+        "went outside its memory");
+    expect_failure(RUN("WOOTZ_TARGET=avx2", program_path("wootz"), "list", KERNELS), 1,
+                   "WOOTZ_TARGET: there is no target \"avx2\"");
     expect_failure(TRY_RUN(KERNELS, "copy_int", "form=1"), 1,
                    "has no parameter \"form\"; it has from, to");
     expect_failure(TRY_RUN(KERNELS, "copy_int", "i=1"), 1, "\"i\" is a built-in");
@@ -176,6 +181,10 @@ TEST(a_failed_run_names_the_cause_and_leaves_no_file)
 TEST(a_file_that_would_be_misread_is_refused)
 {
     static const char zeros[96];
+    expect_failure(WOOTZ("run", KERNELS, "accumulate", "--device=null", "--threads=1",
+                         "--constant=offset=1",
+                         text_of("record=%s", npy_file("'<f8'", false, "2,", zeros, 16))),
+                   1, "holds 64-bit numbers");
     expect_failure(copy("int", npy_file("'<f8'", false, "1,", &(double){0.5}, 8), 1, "none.npy:1"),
                    1, "0.5 is not a whole number");
     expect_failure(copy("int", npy_file("'<f8'", false, "2,", zeros, 8), 1, "none.npy:1"), 1,

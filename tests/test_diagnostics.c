@@ -75,6 +75,8 @@ TEST(what_would_be_miscompiled_is_refused)
         {"kernel void k(device int *x) { int own[2];\n device int *p = own; p[*x] = 1; *x = "
          "own[0]; }",
          "3", "cannot change its address space"},
+        {"kernel void k(device float *x) {\n *x = __builtin_sinf(*x); }", "3", "call metal::sin"},
+        {"kernel void k(device float *x) {\n *x = fwidth(*x); }", "3", "fwidth"},
         {"kernel void k() {\n asm(\"trap;\"); }", "3", "inline assembly"},
         {"struct S { int f() thread { return 1; } int f() device { return 2; } };\nkernel void "
          "k(device S *s, device int *x) { *x = s->f(); }",
@@ -101,6 +103,8 @@ TEST(a_wrong_signature_names_the_parameter)
          "has index 31, but indices run from 0 to 30"},
         {"kernel void k(device int *a [[buffer(1)]], constant int &b [[buffer(1)]]) {}",
          "\"a\" and \"b\" both have index 1"},
+        {"kernel void k(texture2d<float, access::write> t [[texture(0)]]) { t.write(1, 0); }",
+         "\"t\" is a texture or a sampler"},
         {"kernel int k() { return 1; }", "a kernel must return void"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

@@ -32,6 +32,8 @@ TEST(wrong_arguments_name_the_kernel_and_the_parameter)
     INVALID(wz_launch(queue, saxpy, grid, x, x, wz_value(large)),
             "4097 inline bytes, past the limit of 4096");
     INVALID(wz_launch(queue, saxpy, grid, x, x, wz_bytes(NULL, 4)), "bytes at NULL");
+    INVALID(wz_launch(queue, saxpy, grid, x, x, wz_bytes(&(double){2}, 8)),
+            "is a float, but was given 8 bytes");
     INVALID(wz_launch(queue, saxpy, grid, x, x, 1e60),
             "\"a\" (index 2) cannot take its argument: 1e+60 is out of range for float");
     INVALID(wz_launch(queue, saxpy, grid, wz_buffer_at(x, 2), x, 1),

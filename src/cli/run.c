@@ -1,7 +1,9 @@
 #include "cli/values.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { FEWEST_RUNS = 5, MOST_RUNS = 1001, WARM_UP_RUNS = 3 };
 static const double TIMING_BUDGET_MICROSECONDS = 3e5;
@@ -166,6 +168,13 @@ static double median_time(const run *r, wz_encoder *encoder, wz_queue *queue, wz
     return times[count / 2];
 }
 
+static void report_fault(int signal)
+{
+    static const char text[] =
+        "wootz: the kernel went outside its memory; is the grid larger than a buffer?\n";
+    _exit(write(STDERR_FILENO, text, sizeof text - 1) ? EXIT_FAILURE : 128 + signal);
+}
+
 void command_run(const options *o)
 {
     wz_grid grid = parse_grid(o);
@@ -193,8 +202,10 @@ void command_run(const options *o)
     check(wz_encoder_create(queue, &encoder));
     check(wz_encoder_set_pipeline(encoder, pipeline));
     bind_arguments(&r, device, encoder);
+    signal(SIGSEGV, report_fault);
     check(wz_encoder_dispatch(encoder, grid));
     check(wz_queue_wait(queue));
+    signal(SIGSEGV, SIG_DFL);
     for (output *out = outputs; out < outputs + o->outputs.count; out++)
         check(wz_buffer_read(find_argument(&r, out->name, false)->buffer, 0, size_of(&out->value),
                              out->value.data));

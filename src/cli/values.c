@@ -95,17 +95,27 @@ static void check_layout(const wz_parameter *p, const array *a, const char *what
             p->type->size);
 }
 
-static bool holds_pointers(const wz_type *type)
+static bool is_pointer(const wz_type *type)
 {
-    bool found = type->pointee || (type->element && holds_pointers(type->element));
+    return type->pointee;
+}
+
+static bool is_wide(const wz_type *type)
+{
+    return wz_scalar_size(type->scalar) == sizeof(double);
+}
+
+static bool holds(const wz_type *type, bool (*is_sought)(const wz_type *))
+{
+    bool found = is_sought(type) || (type->element && holds(type->element, is_sought));
     for (size_t i = 0; i < type->member_count; i++)
-        found = found || holds_pointers(type->members[i]->type);
+        found = found || holds(type->members[i]->type, is_sought);
     return found;
 }
 
 array value_for(const wz_parameter *p, const char *text)
 {
-    if (holds_pointers(p->type))
+    if (holds(p->type, is_pointer))
         die("%s is a %s, which holds pointers; only the C API can fill an argument buffer", p->name,
             p->type->name);
     if (!has_suffix(text, ".npy") && !has_suffix(text, ".png"))
@@ -114,6 +124,12 @@ array value_for(const wz_parameter *p, const char *text)
     if (!takes_raw_bytes(p) && !a.type)
         die("%s holds %s, which cannot be converted to the %s of \"%s\"", text, a.dtype,
             p->type->name, p->name);
+    // These are what NumPy makes when it is not told a type.
+    if (p->type->member_count && wz_scalar_size(a.type) == sizeof(double) &&
+        !holds(p->type, is_wide))
+        die("%s holds 64-bit numbers, but the %s of \"%s\" has none, and takes the bytes "
+            "unconverted; save it with the struct's own dtype",
+            text, p->type->name, p->name);
     if (!takes_raw_bytes(p))
         a = converted(&a, p->type->scalar, p, text);
     check_layout(p, &a, text);

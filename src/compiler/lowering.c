@@ -24,10 +24,15 @@ void extract_kernel(unit *u)
 void lower_pipeline(unit *u)
 {
     static const pass passes[] = {
-        PASS(define_constants),  PASS(link_functions),
-        PASS(specialise),        {"function(" FOLD "," UNROLL "," FOLD "),globaldce"},
-        PASS(link_maths),        {"function(" FOLD "),globaldce," CANONICAL_FLOW},
-        PASS(check_specialised), PASS(order_lanes),
+        PASS(define_constants),
+        PASS(link_functions),
+        PASS(specialise),
+        {"function(" FOLD "),globaldce"},
+        // Ahead of unrolling, which must see what a maths function costs.
+        PASS(link_maths),
+        {"function(" UNROLL "," FOLD "),globaldce," CANONICAL_FLOW},
+        PASS(check_specialised),
+        PASS(order_lanes),
         PASS(describe_pipeline),
     };
     run_passes(u, passes, COUNT_OF(passes));

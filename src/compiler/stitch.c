@@ -84,6 +84,8 @@ void stitch_functions(unit *u)
             build_adapted_call(u, function, arguments, g.types[g.input_count + function_index]);
         values[g.input_count + function_index] = as_argument(u, result);
         LLVMSetLinkage(function, LLVMInternalLinkage);
+        // Linking this result gives out the same names again.
+        LLVMSetValueName2(function, "node", strlen("node"));
     }
     LLVMBuildRet(u->builder, g.types[count - 1] == u->none ? NULL : result);
 }

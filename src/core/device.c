@@ -104,8 +104,23 @@ const wz_device_info *wz_device_at(size_t index)
     return wz_device_get_info(device_at(index));
 }
 
+wz_status find_target(const char *name, const backend **owner)
+{
+    const backend *const backends[] = {&cpu_backend, &cuda_backend};
+    for (size_t i = 0; i < COUNT_OF(backends); i++)
+        for (const char *const *target = (*owner = backends[i])->targets; *target; target++)
+            if (strcmp(*target, name) == 0)
+                return WZ_OK;
+    return fail(WZ_ERROR_NOT_FOUND,
+                "there is no target \"%s\"; there are cpu, sm_70, sm_75, sm_80 and sm_90", name);
+}
+
 static wz_status open_device(wz_device *device, wz_device **result)
 {
+    const char *target = getenv("WOOTZ_TARGET");
+    const backend *owner;
+    if (target && *target && find_target(target, &owner))
+        return fail(WZ_ERROR_NOT_FOUND, "WOOTZ_TARGET: %s", wz_last_error());
     wz_status status = WZ_OK;
     pthread_mutex_lock(&registry_lock);
     if (!device->native) {

@@ -36,3 +36,6 @@ wz_status device_check(const wz_device *device);
 
 // With the lock held, and the reason as the last error. Returns `status`.
 wz_status device_lose(wz_device *device, wz_status status);
+
+// Of those that a .wzlib may have code for.
+wz_status find_target(const char *name, const backend **owner);

@@ -44,6 +44,12 @@ static wz_status bind_argument(const wz_pipeline *pipeline, const wz_parameter *
             return fail_at_parameter(
                 pipeline, p, "was given %zu inline bytes, past the limit of %d; use a buffer",
                 a->size, MAX_INLINE_BYTES);
+        if (p->is_reference && p->type->scalar >= WZ_HALF && a->size > p->type->size &&
+            p->type->size == wz_scalar_size(p->type->scalar))
+            return fail_at_parameter(
+                pipeline, p,
+                "is a %s, but was given %zu bytes; pass the number itself to have it converted",
+                p->type->name, a->size);
         *b = (binding){.bytes = a->pointer, .size = a->size};
         return a->pointer || !a->size ? WZ_OK
                                       : fail_at_parameter(pipeline, p, "was given bytes at NULL");

@@ -116,22 +116,16 @@ typedef struct building {
 
 static wz_status add_target(building *b, const char *name)
 {
-    const backend *backends[] = {&cpu_backend, &cuda_backend};
     for (size_t i = 0; i < b->code_count; i++)
         if (strcmp(b->codes[i].name, name) == 0)
             return WZ_OK;
-    for (size_t i = 0; i < COUNT_OF(backends); i++) {
-        for (const char *const *target = backends[i]->targets; *target; target++) {
-            for (size_t v = 0; strcmp(*target, name) == 0 && v < MOST_VARIANTS; v++) {
-                b->codes[b->code_count].name = *target;
-                b->codes[b->code_count++].variant = backends[i]->variants[v];
-            }
-            if (strcmp(*target, name) == 0)
-                return WZ_OK;
-        }
+    const backend *owner;
+    TRY(find_target(name, &owner));
+    for (size_t v = 0; v < MOST_VARIANTS; v++) {
+        b->codes[b->code_count].name = name;
+        b->codes[b->code_count++].variant = owner->variants[v];
     }
-    return fail(WZ_ERROR_NOT_FOUND,
-                "there is no target \"%s\"; there are cpu, sm_70, sm_75, sm_80 and sm_90", name);
+    return WZ_OK;
 }
 
 static wz_status build_one(void *context, size_t index)

@@ -19,6 +19,8 @@
 #define assert(condition) ((void)0)
 #define offsetof(type, member) __builtin_offsetof(type, member)
 #define is_function_constant_defined(name) __wz_constant_defined(&(name))
+#define __builtin_assume_aligned(pointer, ...) (pointer)
+#define __builtin_prefetch(pointer, ...) ((void)(pointer))
 #define ATOMIC_VAR_INIT(value) {value}
 
 #define CHAR_BIT 8

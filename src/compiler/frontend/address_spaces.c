@@ -73,6 +73,8 @@ static void rewrite_array_parameter(token *keyword)
     if (!keyword->within || !is(keyword->within, "(") || is(keyword->within - 1, "sizeof"))
         return;
     token *open = skip_type_and_name(keyword), *name = open - 1;
+    while (name->partner && is_attribute(name->partner))
+        name = name->partner - 1;
     if (!is(open, "[") || !open->partner || name->kind != WORD || name <= keyword + 1)
         return;
     name->replacement = format("(*%s)", name->text);

@@ -58,6 +58,11 @@ static bool declare_function_constant(token *attribute)
     return keyword != NULL;
 }
 
+static const char *space_before(const token *t)
+{
+    return t[-1].start + strlen(t[-1].text) < t->start ? " " : "";
+}
+
 // Debug information has no annotations, but it does list methods. The member's name is the last
 // word of its declaration that is outside brackets.
 static void declare_id(token *open)
@@ -67,8 +72,7 @@ static void declare_id(token *open)
         member = t->kind == WORD ? t : member;
     const char *value = "";
     for (token *t = open; t <= open->partner; t++)
-        value = format("%s%s%s", value, t[-1].start + strlen(t[-1].text) < t->start ? " " : "",
-                       t->text);
+        value = format("%s%s%s", value, space_before(t), t->text);
     wrap_tokens(end, end, "", format(" void __wz_id_%s(char (*)[%s + 1]);", member->text, value));
 }
 
@@ -109,6 +113,19 @@ static void rewrite_entry(rewritten *source, token *name, token *last)
         remove_tokens(open, last);
 }
 
+// clang takes the attribute of `float c [[clip_distance]] [2]` only after the bounds.
+static void move_bounds_ahead(token *open)
+{
+    const char *bounds = "";
+    for (token *t = open->partner + 1; is(t, "[") && !is_attribute(t) && t->partner && !t->removed;
+         t = skip(t)) {
+        for (const token *part = t; part <= t->partner; part++)
+            bounds = format("%s%s%s", bounds, space_before(part), part->text);
+        remove_tokens(t, t->partner);
+    }
+    open->before = *bounds ? bounds : open->before;
+}
+
 static void rewrite_list(rewritten *source, token *open)
 {
     token *close = open[1].partner;
@@ -119,6 +136,7 @@ static void rewrite_list(rewritten *source, token *open)
                              "deprecated", "likely", "unlikely");
     if (!any_metal)
         return;
+    move_bounds_ahead(open);
     open->replacement = " __attribute__(";
     open[1].replacement = "(";
     close->replacement = ")";

@@ -143,7 +143,7 @@ preprocessed preprocess(bytes options)
     list arguments = {0};
     // Microsoft's extensions are on for one effect: macros inside #pragma unroll are expanded.
     ADD_ARGUMENTS(&arguments, "-E", "-dI", "-fms-extensions", "-x", "c++", "-I", MEMORY_FOLDER,
-                  "-include", resource_path("predefined.h"), "-isystem", STANDARD_FOLDER);
+                  "-include", STANDARD_FOLDER "predefined.h", "-isystem", STANDARD_FOLDER);
 
     for (char *at = options.data; at < options.data + options.size; at += strlen(at) + 1) {
         char *value = at + 1;
@@ -168,6 +168,10 @@ preprocessed preprocess(bytes options)
     const char *empty = memory_file((bytes){0});
     for (size_t i = 0; i < COUNT_OF(standard_headers); i++)
         add_virtual_file(files, STANDARD_FOLDER, standard_headers[i], empty);
+    add_virtual_file(files, STANDARD_FOLDER, "predefined.h", resource_path("predefined.h"));
+    static const char shared_types[] = "using namespace __wz_shared_types;";
+    add_virtual_file(files, STANDARD_FOLDER, "simd/simd.h",
+                     memory_file((bytes){(char *)shared_types, strlen(shared_types)}));
     ADD_ARGUMENTS(&arguments, "-ivfsoverlay", overlay_file(files), main_file);
 
     clock_gettime(CLOCK_REALTIME, &s.started);

@@ -99,6 +99,8 @@ static json_t *reflect_parameter(const unit *u, const kernel *k, const list *ann
         else if (how != BY_VALUE &&
                  equal(a->name, equal(kind, "threadgroup") ? "threadgroup" : "buffer"))
             json_object_set_new(result, "index", json_integer(number_of(a, k->function)));
+        else if (equal(a->name, "texture") || equal(a->name, "sampler"))
+            problem = "is a texture or a sampler, which are not supported";
         else
             problem = format("cannot have the attribute [[%s]]", a->name);
     }

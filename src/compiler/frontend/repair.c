@@ -164,11 +164,23 @@ static bool repair_nested_swizzle(const error *e)
     return true;
 }
 
+static bool repair_array_length(const error *e)
+{
+    bool edited = false;
+    if (!e->main->at || !says(e->main, "variable length array"))
+        return false;
+    for (token *t = statement_start(e->main->at); t->kind != END && !IS_ANY(t, ";", "=");
+         t = skip(t))
+        if (is(t, "[") && !is_attribute(t) && t->partner > t + 1)
+            edited |= wrap_once(t + 1, t->partner - 1, "__WZ_FOLDED");
+    return edited;
+}
+
 bool repair(const list *diagnostics)
 {
     static bool (*const repairs[])(const error *) = {
-        repair_cast,     repair_conditional,    repair_method_result,
-        repair_variable, repair_nested_swizzle, repair_deduction,
+        repair_cast,           repair_conditional, repair_method_result, repair_variable,
+        repair_nested_swizzle, repair_deduction,   repair_array_length,
     };
     const diagnostic *const *all = (const diagnostic *const *)diagnostics->items;
     bool edited = false;

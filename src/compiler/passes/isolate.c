@@ -30,7 +30,8 @@ void prepare_for_inlining(unit *u)
 
 static void drop_promises(LLVMValueRef callee_or_call, unsigned parameters)
 {
-    static const char *const promises[] = {"noundef", "nonnull", "dereferenceable", "align"};
+    static const char *const promises[] = {"noundef", "nonnull", "dereferenceable", "align",
+                                           "noalias"};
     for (unsigned index = 0; index <= parameters; index++)
         for (size_t i = 0; i < COUNT_OF(promises); i++)
             remove_attribute(callee_or_call, index, promises[i]);

@@ -17,7 +17,7 @@ typedef struct candidate {
 
 static bool is_indirect_call(LLVMValueRef instruction)
 {
-    return LLVMIsACallInst(instruction) && !*callee_of(instruction);
+    return LLVMIsACallInst(instruction) && !LLVMIsAFunction(LLVMGetCalledValue(instruction));
 }
 
 static LLVMValueRef *arguments_of(LLVMValueRef call)

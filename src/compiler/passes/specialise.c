@@ -65,7 +65,14 @@ void specialise(unit *u)
 
 static void check_call(LLVMValueRef call)
 {
+    // LLVM would call a C library for these, and no target has one.
+    static const char *const from_libm[] = {"acos", "asin",  "atan",   "atan2", "cos",   "cosh",
+                                            "exp",  "exp10", "exp2",   "log",   "log10", "log2",
+                                            "pow",  "sin",   "sincos", "sinh",  "tan",   "tanh"};
     const char *callee = callee_of(call);
+    for (size_t i = 0; starts_with(callee, "llvm.") && i < COUNT_OF(from_libm); i++)
+        if (starts_with(callee, format("llvm.%s.", from_libm[i])))
+            refuse_at(call, format("this built-in is not supported; call metal::%s", from_libm[i]));
     if (!LLVMIsDeclaration(LLVMGetCalledValue(call)))
         refuse_at(call, "recursion is not supported");
     if (!starts_with(callee, "llvm.") && !starts_with(callee, "__wz_"))

@@ -211,7 +211,7 @@ static LLVMValueRef build_operation(vectorizer *v, LLVMValueRef old, LLVMValueRe
         return LLVMBuildCast(b, opcode, in[0],
                              (is_vector ? vector_type : lane_type)(v, LLVMTypeOf(old)), "");
     if (!LLVMIsABinaryOperator(old))
-        fail("internal error: cannot vectorise %s", LLVMPrintValueToString(old));
+        refuse_at(old, format("the CPU cannot run %s", LLVMPrintValueToString(old)));
     bool divides =
         opcode == LLVMUDiv || opcode == LLVMURem || opcode == LLVMSDiv || opcode == LLVMSRem;
     return divides && is_vector ? build_division(v, opcode, in[0], in[1])
