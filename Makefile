@@ -5,11 +5,14 @@ JOBS ?= $(shell nproc)
 SETUP ?= yes
 MAKEFLAGS += --no-print-directory
 
+VENV = $(BUILD)/venv
+FETCHED = $(BUILD)/fetched
+
 setup = $(if $(filter no,$(SETUP)),,scripts/setup $(1))
 configure = cmake -S . -B $(1) --log-level=WARNING $(2)
 build = cmake --build $(1) --parallel $(JOBS) $(2)
 
-.PHONY: all run test sanitize bench lint format dist clean
+.PHONY: all run test sanitize conformance bench lint format dist clean
 
 all:
 	@$(call setup,build)
@@ -30,20 +33,34 @@ sanitize:
 	@$(call build,$(BUILD)-sanitize)
 	$(BUILD)-sanitize/bin/wootz-tests
 
-bench: all
+$(VENV)/ready: tests/conformance/requirements.txt
+	@$(call setup,python)
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement $<
+	@touch $@
+
+$(FETCHED)/ready: tests/conformance/fetch.py $(VENV)/ready
+	$(VENV)/bin/python $< $(FETCHED)
+	@touch $@
+
+conformance: all $(FETCHED)/ready
+	$(VENV)/bin/python tests/conformance/run.py --wootz $(BUILD)/bin/wootz --kernels $(FETCHED)
+
+bench: all $(FETCHED)/ready
 	@$(call setup,bench)
 	@$(call configure,$(BUILD))
 	@$(call build,$(BUILD),--target wootz-bench)
-	@$(BUILD)/bin/wootz-bench $(BUILD)/bench.json
+	@$(BUILD)/bin/wootz-bench $(BUILD)/bench.json $(FETCHED)/ggml/ggml-metal/ggml-metal.metal
 
-lint: all
+lint: all $(VENV)/ready
 	@$(call setup,bench lint)
 	@$(call configure,$(BUILD))
 	@scripts/lint $(BUILD) $(JOBS)
 
-format:
+format: $(VENV)/ready
 	@$(call setup,lint)
 	@scripts/lint --format
+	@$(VENV)/bin/ruff format --no-cache --quiet
 
 dist: all
 	@$(call setup,dist)

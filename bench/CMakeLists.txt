@@ -2,7 +2,7 @@ find_package(OpenCL QUIET)
 if(NOT OpenCL_FOUND)
   return()
 endif()
-add_executable(wootz-bench EXCLUDE_FROM_ALL main.c kernels.c wootz_runner.c pocl_runner.c)
+add_executable(wootz-bench EXCLUDE_FROM_ALL main.c compiling.c kernels.c wootz_runner.c pocl_runner.c)
 target_link_libraries(wootz-bench PRIVATE wootz OpenCL::OpenCL PkgConfig::jansson m)
 
 find_package(CUDAToolkit QUIET)

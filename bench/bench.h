@@ -34,6 +34,7 @@ typedef struct runner {
 extern const runner wootz_runner, pocl_runner, cuda_runner;
 
 __attribute__((format(printf, 1, 2), noreturn)) void die(const char *pattern, ...);
+void must(int status); // of a call of Wootz
 double microseconds_now(void);
 double median(double *values, size_t count);
 
@@ -47,6 +48,11 @@ typedef struct figure {
 void report(figure f);
 
 void bench_kernels(const char *device);
+void bench_compiling(const char *device, const char *ggml_file); // which may be NULL
+
+// The benchmark runs itself with this option, to time a process's first kernel.
+#define FIRST_RESULT_OPTION "--first-result"
+int time_first_result(const char *device, const char *ggml_file);
 
 #ifdef __cplusplus
 }

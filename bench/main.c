@@ -1,8 +1,9 @@
-// usage: wootz-bench [RESULTS.json]
+// usage: wootz-bench [RESULTS.json [GGML-METAL.metal]]
 //
 // Runs from the repository's root, on every device that is present.
 #include "bench.h"
 
+#include <ftw.h>
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -22,6 +23,12 @@ void die(const char *pattern, ...)
     fputc('\n', stderr);
     va_end(arguments);
     exit(EXIT_FAILURE);
+}
+
+void must(int status)
+{
+    if (status)
+        die("%s", wz_last_error());
 }
 
 double microseconds_now(void)
@@ -57,8 +64,20 @@ void report(figure f)
                                     f.least_ratio > 0 ? json_real(f.least_ratio) : NULL));
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    return remove(path);
+}
+
 int main(int argc, char **argv)
 {
+    if (argc > 2 && strcmp(argv[1], FIRST_RESULT_OPTION) == 0)
+        return time_first_result(argv[2], argv[3]);
+    // The benchmark empties its cache, so that must not be the user's. Nor may the driver's help.
+    char cache[] = "/tmp/wootz-bench-XXXXXX";
+    if (!mkdtemp(cache) || setenv("WOOTZ_CACHE_DIR", cache, 1) ||
+        setenv("CUDA_CACHE_DISABLE", "1", 1))
+        die("cannot make a cache in /tmp");
     setvbuf(stdout, NULL, _IOLBF, 0);
     json_t *devices = json_object(),
            *all = json_pack("{s:o, s:o}", "devices", devices, "figures", figures = json_array());
@@ -73,7 +92,9 @@ int main(int argc, char **argv)
                info->description, info->compute_units, "work, in safe maths", "ours, us",
                "peer, us", "peer", "ratio");
         bench_kernels(info->name);
+        bench_compiling(info->name, argc > 2 ? argv[2] : NULL);
     }
+    nftw(cache, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     if (argc > 1 && json_dump_file(all, argv[1], JSON_INDENT(2) | JSON_REAL_PRECISION(6)))
         die("cannot write %s", argv[1]);
     if (argc > 1)

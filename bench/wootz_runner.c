@@ -5,25 +5,19 @@
 static wz_device *device;
 static wz_library *library;
 
-static void check(wz_status status)
-{
-    if (status)
-        die("%s", wz_last_error());
-}
-
 static const char *open_runner(const char *name)
 {
     wz_library_release(library);
-    check(wz_device_open(name, &device));
-    check(wz_library_create(device, &(wz_library_desc){.path = "bench/kernels/kernels.metal"},
-                            &library));
+    must(wz_device_open(name, &device));
+    must(wz_library_create(device, &(wz_library_desc){.path = "bench/kernels/kernels.metal"},
+                           &library));
     return "Wootz";
 }
 
 static void *create(const void *data, size_t size)
 {
     wz_buffer *buffer;
-    check(wz_buffer_create(device, &(wz_buffer_desc){.size = size, .data = data}, &buffer));
+    must(wz_buffer_create(device, &(wz_buffer_desc){.size = size, .data = data}, &buffer));
     return buffer;
 }
 
@@ -34,7 +28,7 @@ static void release(void *buffer)
 
 static void read_buffer(void *buffer, void *to, size_t size)
 {
-    check(wz_buffer_read(buffer, 0, size, to));
+    must(wz_buffer_read(buffer, 0, size, to));
 }
 
 static void run(const launch *l, int times)
@@ -47,12 +41,12 @@ static void run(const launch *l, int times)
         arguments[count++] = wz_value(l->scale);
     arguments[count++] = wz_value(l->n);
     wz_pipeline *pipeline;
-    check(wz_library_pipeline(library, l->kernel, NULL, &pipeline));
+    must(wz_library_pipeline(library, l->kernel, NULL, &pipeline));
     wz_grid grid =
         wz_group_size(wz_threads(l->threads[0], l->threads[1]), l->group_size[0], l->group_size[1]);
     while (times--)
-        check(wz_launch_arguments(wz_device_queue(device), pipeline, grid, arguments, count));
-    check(wz_device_wait(device));
+        must(wz_launch_arguments(wz_device_queue(device), pipeline, grid, arguments, count));
+    must(wz_device_wait(device));
 }
 
 const runner wootz_runner = {open_runner, create, release, read_buffer, run};

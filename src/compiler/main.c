@@ -32,12 +32,15 @@ static void add_to_index(json_t *index, json_t *seen, const char *name, bool is_
 // The request has either options for the preprocessor or its output.
 static message open_library(const message *request)
 {
+    expect_compile();
     preprocessed result = request->parts[0].size
                               ? preprocess(request->parts[0])
                               : (preprocessed){request->parts[1], .cacheable = true};
     rewritten source = rewrite_for(request, result.text);
     keep_plain_kernels(&source);
     bytes bitcode = compile_to_bitcode(&source);
+    if (source.instantiations.count)
+        expect_compile();
 
     unit *u = unit_open(bitcode);
     json_t *seen = json_object(), *index = json_pack("{s:[], s:[], s:o}", "kernels", "functions",
@@ -65,6 +68,7 @@ static message extract(const message *request)
     const char *name = json_text(request->head, "kernel");
     bytes bitcode = request->parts[1];
     if (!bitcode.size) {
+        expect_compile();
         rewritten source = rewrite_for(request, request->parts[0]);
         keep_instantiation(&source, name);
         bitcode = compile_to_bitcode(&source);

@@ -14,9 +14,9 @@ static token *declaration_start(token *t)
 
 static void note_kernel(rewritten *source, token *qualifier)
 {
-    token *start = declaration_start(qualifier);
-    if (!is(start, "template"))
-        list_add(&source->plain_kernels, qualifier);
+    declared_kernel *found = NEW(declared_kernel, 1);
+    *found = (declared_kernel){declaration_start(qualifier), qualifier};
+    list_add(&source->kernels, found);
 }
 
 static void note_instantiation(rewritten *source, token *host_name)

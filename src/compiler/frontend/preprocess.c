@@ -50,14 +50,14 @@ static void add_virtual_file(json_t *files, const char *folder, const char *name
         fail("the name \"%s\" is not UTF-8", name);
 }
 
-static const char *overlay_file(json_t *files)
+static const char *overlay_file(list *descriptors, json_t *files)
 {
     json_t *overlay =
         json_pack("{s:i, s:b, s:o}", "version", 0, "use-external-names", false, "roots", files);
     char *text = json_dumps(overlay, 0);
     if (!text)
         fail("the compiler ran out of memory");
-    const char *path = memory_file((bytes){text, strlen(text)});
+    const char *path = memory_file(descriptors, (bytes){text, strlen(text)});
     free(text);
     json_decref(overlay);
     return path;
@@ -140,7 +140,7 @@ preprocessed preprocess(bytes options)
     scan s = {.directory = "/", .dependencies = writer_open(), .cacheable = true};
     json_t *files = json_array();
     const char *main_file = NULL, *name = NULL;
-    list arguments = {0};
+    list arguments = {0}, descriptors = {0};
     // Microsoft's extensions are on for one effect: macros inside #pragma unroll are expanded.
     ADD_ARGUMENTS(&arguments, "-E", "-dI", "-fms-extensions", "-x", "c++", "-I", MEMORY_FOLDER,
                   "-include", STANDARD_FOLDER "predefined.h", "-isystem", STANDARD_FOLDER);
@@ -161,21 +161,24 @@ preprocessed preprocess(bytes options)
             main_file = format(MEMORY_FOLDER "%s", value);
         if (*at == 'T')
             add_virtual_file(files, MEMORY_FOLDER, name,
-                             memory_file((bytes){value, strlen(value)}));
+                             memory_file(&descriptors, (bytes){value, strlen(value)}));
     }
     if (!main_file || chdir(s.directory))
         fail("cannot enter %s: %m", s.directory);
-    const char *empty = memory_file((bytes){0});
+    const char *empty = memory_file(&descriptors, (bytes){0});
     for (size_t i = 0; i < COUNT_OF(standard_headers); i++)
         add_virtual_file(files, STANDARD_FOLDER, standard_headers[i], empty);
     add_virtual_file(files, STANDARD_FOLDER, "predefined.h", resource_path("predefined.h"));
     static const char shared_types[] = "using namespace __wz_shared_types;";
-    add_virtual_file(files, STANDARD_FOLDER, "simd/simd.h",
-                     memory_file((bytes){(char *)shared_types, strlen(shared_types)}));
-    ADD_ARGUMENTS(&arguments, "-ivfsoverlay", overlay_file(files), main_file);
+    add_virtual_file(
+        files, STANDARD_FOLDER, "simd/simd.h",
+        memory_file(&descriptors, (bytes){(char *)shared_types, strlen(shared_types)}));
+    ADD_ARGUMENTS(&arguments, "-ivfsoverlay", overlay_file(&descriptors, files), main_file);
 
     clock_gettime(CLOCK_REALTIME, &s.started);
-    clang_result result = run_clang(&arguments, (bytes){0});
+    clang_result result = finish_clang(start_clang(&arguments), (bytes){0});
+    FOR_LIST (const int *, descriptor, descriptors)
+        close(*descriptor);
     if (!result.succeeded)
         fail("%s", without_memory_folder(result.diagnostics).data);
     depend_on(&s, main_file);

@@ -11,11 +11,15 @@ typedef struct instantiation {
     bool is_function; // [[visible]], and no kernel
 } instantiation;
 
+typedef struct declared_kernel {
+    token *start, *qualifier; // `kernel`, as a keyword or an attribute
+} declared_kernel;
+
 typedef struct rewritten {
     tokens tokens;
     bool relaxed_math;
     list instantiations;
-    list plain_kernels; // for each kernel that is not a template, a token of its `kernel` attribute
+    list kernels;
 } rewritten;
 
 rewritten rewrite(bytes preprocessed_source, bool relaxed_math);
