@@ -50,6 +50,16 @@ DEVICE_TEST(files_of_every_format_still_run)
         assert_int_equal(last_counted(run_stored(paths[i], "3", "WOOTZ_COMPILER=")), 1147);
 }
 
+TEST(code_for_a_gpu_is_built_without_one)
+{
+    const char *path = scratch_path("gpu.wzlib");
+    size_t size;
+    outcome ended = RUN(program_path("wootz"), "build", "tests/kernels/callers.metal", "--kernel=own_pointers", "--kernel=through_table", "--target=sm_80", "-o", path);
+    assert_string_equal(ended.errors, "");
+    const char *contents = read_file(path, &size);
+    assert_non_null(memmem(contents, size, ".target sm_80", strlen(".target sm_80")));
+}
+
 TEST(a_damaged_or_later_file_is_refused)
 {
     size_t size;

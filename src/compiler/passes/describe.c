@@ -74,4 +74,5 @@ void describe_pipeline(unit *u)
                                      (json_int_t)threadgroup_size, "cooperates", cooperates,
                                      "knows_groups", cooperates || knows_groups));
     LLVMStripModuleDebugInfo(u->module);
+    LLVMSetCurrentDebugLocation2(u->builder, NULL);
 }
