@@ -54,7 +54,9 @@ TEST(code_for_a_gpu_is_built_without_one)
 {
     const char *path = scratch_path("gpu.wzlib");
     size_t size;
-    outcome ended = RUN(program_path("wootz"), "build", "tests/kernels/callers.metal", "--kernel=own_pointers", "--kernel=through_table", "--target=sm_80", "-o", path);
+    outcome ended =
+        RUN(program_path("wootz"), "build", "tests/kernels/callers.metal", "--kernel=own_pointers",
+            "--kernel=through_table", "--target=sm_80", "-o", path);
     assert_string_equal(ended.errors, "");
     const char *contents = read_file(path, &size);
     assert_non_null(memmem(contents, size, ".target sm_80", strlen(".target sm_80")));

@@ -165,7 +165,6 @@ int main(void)
               stderr);
         return 2;
     }
-    closefrom(STDERR_FILENO + 1);
     LLVMInstallFatalErrorHandler(on_fatal_error);
 
     bytes block;

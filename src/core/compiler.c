@@ -89,6 +89,7 @@ static wz_status start(process *p)
     error =
         error ? error
               : posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    error = error ? error : posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
     error = error ? error
                   : posix_spawn(&p->pid, compiler_path(), &actions, &attributes,
                                 (char *[]){"wootz-compiler", NULL}, environ);
