@@ -159,3 +159,11 @@ CHECKS(rounding_and_common_functions)
     CHECK(isnormal(HIDE(float2(1, 0x1p-130))) == bool2(true, false));
     CHECK(select(HIDE(1), 2, true) == 2 && copysign(HIDE(2.0h), -0.0h) == -2);
 }
+
+CHECKS(half_intrinsics_need_no_library)
+{
+    device half *halves = (device half *)memory + 4 * id;
+    half a = HIDE(2.5h), b = HIDE(-0.5h);
+    halves[0] = fmax(a, b), halves[1] = fmin(a, b), halves[2] = floor(a), halves[3] = round(b);
+    CHECK(*(device half4 *)(halves + zero) == half4(2.5, -0.5, 2, -1));
+}

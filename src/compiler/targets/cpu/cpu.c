@@ -29,6 +29,7 @@ void lower_for_cpu(unit *u, const char *target)
          "loop-mssa(licm<allowspeculation>),gvn,jump-threading,dse,instcombine<no-verify-fixpoint>,"
          "adce,"
          "simplifycfg,sink),globaldce"},
+        PASS(widen_intrinsics),
         PASS(link_image),
     };
     LLVMInitializeX86TargetInfo();

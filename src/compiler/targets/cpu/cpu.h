@@ -26,6 +26,7 @@ size_t reserve_in_frame(unit *u, size_t size);
 void expand_copies(unit *u);
 void split_vectors(unit *u);
 void widen_reals(unit *u);
+void widen_intrinsics(unit *u);
 void place_variables(unit *u);
 void vectorize(unit *u);
 void split_at_barriers(unit *u);

@@ -1,6 +1,10 @@
-// Needs: scalar code.
-// Leaves: half and bfloat only moved and converted, never computed with, and saturating conversions
-// spelled out. LLVM would make library calls of these, or run them one lane at a time.
+// widen_reals
+//   Needs: scalar code.
+//   Leaves: half and bfloat only moved and converted, never computed with, and saturating
+//   conversions spelled out. LLVM would make library calls of these, or run them a lane at a time.
+// widen_intrinsics
+//   Needs: optimised code.
+//   Leaves: in float again the intrinsics that LLVM has narrowed back to half.
 #include "compiler/targets/cpu/cpu.h"
 
 static bool is_narrow(LLVMValueRef value)
@@ -95,5 +99,30 @@ void widen_reals(unit *u)
         LLVMValueRef result = in_float(u, instruction);
         replace(instruction,
                 is_narrow(instruction) ? narrowed(u, result, LLVMTypeOf(instruction)) : result);
+    }
+}
+
+void widen_intrinsics(unit *u)
+{
+    FOR_LIST (LLVMValueRef, function, functions_of(u)) {
+        FOR_LIST (LLVMValueRef, call, instructions_of(function)) {
+            LLVMTypeRef type = LLVMTypeOf(call);
+            bool is_vector = has_kind(call, LLVMVectorTypeKind);
+            if (!LLVMIsAIntrinsicInst(call) ||
+                LLVMGetTypeKind(is_vector ? LLVMGetElementType(type) : type) != LLVMHalfTypeKind)
+                continue;
+            unsigned count = LLVMGetNumArgOperands(call), alike = 0;
+            for (unsigned i = 0; i < count; i++)
+                alike += LLVMTypeOf(operand(call, i)) == type;
+            if (alike < count)
+                continue;
+            LLVMTypeRef wide = is_vector ? LLVMVectorType(u->f32, LLVMGetVectorSize(type)) : u->f32;
+            LLVMValueRef *operands = NEW(LLVMValueRef, count);
+            build_before(u, call);
+            for (unsigned i = 0; i < count; i++)
+                operands[i] = LLVMBuildFPExt(u->builder, operand(call, i), wide, "");
+            LLVMValueRef result = build_intrinsic(u, callee_of(call), TYPES(wide), operands, count);
+            replace(call, LLVMBuildFPTrunc(u->builder, result, type, ""));
+        }
     }
 }
