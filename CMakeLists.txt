@@ -41,7 +41,7 @@ target_include_directories(wootz-base PUBLIC src ${UTHASH_INCLUDE_DIR})
 target_link_libraries(wootz-base PUBLIC PkgConfig::jansson PkgConfig::xxhash)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/core/*.c src/backends/*.c)
-add_library(wootz SHARED ${library_sources} src/base/error.c)
+add_library(wootz SHARED ${library_sources} src/base/error.c src/base/thread.c)
 target_include_directories(wootz PUBLIC include)
 target_link_libraries(wootz PRIVATE wootz-base Threads::Threads ${CMAKE_DL_LIBS} m)
 # Its threads run until the process ends, so it must never be unloaded.

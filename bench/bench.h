@@ -48,6 +48,8 @@ typedef struct figure {
 void report(figure f);
 
 void bench_kernels(const char *device);
+void bench_steps(const char *device); // these two are for GPUs, and follow bench_kernels
+void bench_memory(const char *device);
 void bench_compiling(const char *device, const char *ggml_file); // which may be NULL
 
 // The benchmark runs itself with this option, to time a process's first kernel.

@@ -123,7 +123,7 @@ static void bench_lookup(const char *device_name)
         for (int i = 0; i < LOOKUPS; i++)
             if (small_pipeline(library, i % 8) != known[i % 8])
                 die("a lookup gave another pipeline");
-        times[run] = (microseconds_now() - start) / LOOKUPS;
+        times[run] = (microseconds_now() - start) / (double)LOOKUPS;
     }
     report((figure){device_name, "lookup by name and two constants", NULL, median(times, PROCESSES),
                     0.1, 1});

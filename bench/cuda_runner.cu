@@ -10,6 +10,8 @@ static void check(cudaError_t error)
         die("CUDA: %s", cudaGetErrorString(error));
 }
 
+#include "cuda_steps.cuh"
+
 static const char *open_runner(const char *)
 {
     check(cudaSetDevice(0));

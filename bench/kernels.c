@@ -112,6 +112,33 @@ static void measure(const problem *p, const runner *runners[2], const char *name
         free(inputs[b]);
 }
 
+// One small group, so that the time is that of dispatching.
+static void bench_dispatch(const char *device, const runner *runners[2], const char *peer,
+                           int batch, const char *work, double target)
+{
+    enum { LENGTH = 256, RUNS = 101 };
+    float ones[LENGTH], found[LENGTH];
+    double medians[2], times[RUNS];
+    for (int i = 0; i < LENGTH; i++)
+        ones[i] = 1;
+    for (int who = 0; who < 2; who++) {
+        const runner *r = runners[who];
+        launch l = {"saxpy",    {r->create(ones, sizeof ones), r->create(ones, sizeof ones)},
+                    2,          1,
+                    LENGTH,     {LENGTH, 1},
+                    {LENGTH, 1}};
+        for (int run = 0; run < RUNS; run++)
+            times[run] = time_runs(r, &l, batch);
+        medians[who] = median(times, RUNS);
+        r->read(l.buffers[1], found, sizeof found);
+        if (found[LENGTH - 1] != (float)(1 + RUNS * batch))
+            die("%s: the result is wrong", work);
+        r->release(l.buffers[0]);
+        r->release(l.buffers[1]);
+    }
+    report((figure){device, work, peer, medians[0], medians[1], target});
+}
+
 void bench_kernels(const char *device)
 {
     bool on_cpu = strcmp(device, "cpu") == 0;
@@ -155,4 +182,8 @@ void bench_kernels(const char *device)
     }
     report(
         (figure){device, "geometric mean of these", names[1], means[0], means[1], on_cpu ? 4 : 0});
+    if (on_cpu) {
+        bench_dispatch(device, runners, names[1], 1, "one dispatch and a wait", 10);
+        bench_dispatch(device, runners, names[1], 1000, "each of 1,000 dependent", 2);
+    }
 }

@@ -92,6 +92,10 @@ int main(int argc, char **argv)
                info->description, info->compute_units, "work, in safe maths", "ours, us",
                "peer, us", "peer", "ratio");
         bench_kernels(info->name);
+        if (strcmp(info->name, "cpu") != 0) {
+            bench_steps(info->name);
+            bench_memory(info->name);
+        }
         bench_compiling(info->name, argc > 2 ? argv[2] : NULL);
     }
     nftw(cache, remove_entry, 4, FTW_DEPTH | FTW_PHYS);

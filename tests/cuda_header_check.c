@@ -10,6 +10,7 @@ CUDA_CONSTANTS(CHECK_CONSTANT)
     _Static_assert(__builtin_types_compatible_p(__typeof__(&(symbol)), __typeof__(cuda.field)),    \
                    #symbol);
 CUDA_FUNCTIONS(CHECK_FUNCTION)
+CUDA_GRAPH_FUNCTIONS(CHECK_FUNCTION)
 
 _Static_assert(sizeof(CUresult) == sizeof(unsigned) &&
                    sizeof(CUdeviceptr) == sizeof(unsigned long long),

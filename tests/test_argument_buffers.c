@@ -41,6 +41,9 @@ TEST(members_have_metals_ids_and_take_only_what_fits)
     assert_int_equal(id_of(e, "layers[0].weights"), 4);
     assert_int_equal(id_of(e, "layers[1].bias"), 7);
     assert_int_equal(id_of(e, "shifts[2]"), 23);
+    assert_int_equal(id_of(e, "table[1]"), 27);
+    assert_int_equal(id_of(e, "table[1][2]"), 29);
+    assert_int_equal(id_of(e, "rows[1][0]"), 32);
     FAILS(wz_argument_encoder_find(e, "shifts[3]", &id), WZ_ERROR_NOT_FOUND, "shifts[3]");
     FAILS(wz_argument_encoder_set_buffer(e, 8, other, 0), WZ_ERROR_NOT_FOUND, "id 8");
     FAILS(wz_argument_encoder_set_buffer(e, 5, other, 0), WZ_ERROR_INVALID, "is a value");

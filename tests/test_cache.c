@@ -167,6 +167,31 @@ TEST(the_command_shows_and_clears_the_cache)
     CONTAINS(result_of(cache, path), "compiled");
 }
 
+TEST(a_deleted_cache_is_made_again)
+{
+    const wz_library_desc desc = {.source = "kernel void after_deletion() {}"};
+    wz_cache_info info;
+    OK(wz_cache_get_info(&info));
+    assert_int_equal(rename(info.path, scratch_path("old-cache")), 0);
+    library_of(&desc);
+    uint64_t compiles = wz_cache_get_counters().compiles;
+    library_of(&desc);
+    assert_int_equal(wz_cache_get_counters().compiles, compiles);
+}
+
+TEST(a_replaced_compiler_takes_over_at_once)
+{
+    const char *script = write_text("failing-compiler", "#!/bin/sh\nexit 3\n");
+    wz_library *library;
+    chmod(script, 0700);
+    library_of(&(wz_library_desc){.source = "kernel void before_the_change() {}"});
+    setenv("WOOTZ_COMPILER", script, true);
+    wz_status status =
+        wz_library_create(device, &(wz_library_desc){.source = "kernel void after() {}"}, &library);
+    unsetenv("WOOTZ_COMPILER");
+    FAILS(status, WZ_ERROR_COMPILE, "status 3");
+}
+
 typedef struct asker {
     pthread_t thread;
     wz_library *library;

@@ -77,6 +77,8 @@ TEST(what_would_be_miscompiled_is_refused)
          "3", "cannot change its address space"},
         {"kernel void k(device float *x) {\n *x = __builtin_sinf(*x); }", "3", "call metal::sin"},
         {"kernel void k(device float *x) {\n *x = fwidth(*x); }", "3", "fwidth"},
+        {"float g(float); int g(int);\nkernel void k(device int *x) { *x = g(1) + g(1.f); }", "3",
+         "declared but not defined"},
         {"kernel void k() {\n asm(\"trap;\"); }", "3", "inline assembly"},
         {"struct S { int f() thread { return 1; } int f() device { return 2; } };\nkernel void "
          "k(device S *s, device int *x) { *x = s->f(); }",
@@ -127,5 +129,9 @@ TEST(an_unreadable_file_is_an_error_that_names_the_cause)
           WZ_ERROR_INVALID, "is a .metallib");
     FAILS(wz_library_create(device, &(wz_library_desc){.path = write_text("a.cl", "")}, &library),
           WZ_ERROR_INVALID, "is OpenCL C");
+    FAILS(wz_library_create(
+              device, &(wz_library_desc){.path = "/proc/self/cwd/tests/kernels/library.metal"},
+              &library),
+          WZ_ERROR_INVALID, "another file");
     assert_null(library);
 }

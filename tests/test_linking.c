@@ -108,6 +108,8 @@ TEST(functions_that_do_not_fit_are_not_linked)
                       &pipeline),
           WZ_ERROR_COMPILE, "\"slope\" is needed");
     FAILS(link_caller("direct", clash, 2, &pipeline), WZ_ERROR_INVALID, "cannot be told apart");
+    FAILS(link_caller("own_pointers", clash, 1, &pipeline), WZ_ERROR_COMPILE,
+          "takes the address of a function");
     OK(link_caller("through_table", clash, 1, &pipeline));
     FAILS(wz_function_table_create(pipeline, clash, 2, &table), WZ_ERROR_INVALID, "not among");
 }

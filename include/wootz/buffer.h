@@ -6,9 +6,10 @@
 #include <wootz/status.h>
 
 typedef struct wz_buffer_desc {
-    size_t size;      // in bytes; may be zero
-    const void *data; // copied before the call returns; NULL for zeros
-    void *reserved[6];
+    size_t size;        // in bytes; may be zero
+    const void *data;   // copied before the call returns; NULL for zeros
+    bool uninitialised; // in place of zeros, whatever an earlier buffer left
+    void *reserved[5];
 } wz_buffer_desc;
 
 WZ_CHECKED wz_status wz_buffer_create(wz_device *device, const wz_buffer_desc *desc,

@@ -21,7 +21,7 @@ struct wz_type {
     size_t alignment; // that a binding needs: of the widest scalar in it
     // What a number, vector, matrix, atomic or array of these is made of. A float3 is four floats.
     wz_scalar scalar;
-    const wz_type *element; // of any other array
+    const wz_type *element; // of any other array, and of an array of arrays
     size_t member_count;    // of a struct
     const wz_member *const *members;
     size_t length;          // of any array

@@ -21,6 +21,7 @@
 #include <wootz/grid.h>
 #include <wootz/launch.h>
 #include <wootz/library.h>
+#include <wootz/memory.h>
 #include <wootz/number.h>
 #include <wootz/pipeline.h>
 #include <wootz/queue.h>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/abi.h"
+#include "base/command_set.h"
 #include "base/error.h"
 #include "base/message.h"
 
@@ -27,8 +28,11 @@ typedef enum command_kind {
     WAIT_COMMAND
 } command_kind;
 
+// A batch is an array of these. It may be run in order, or in any order that respects `after` and
+// starts nothing that follows a wait before that is over.
 typedef struct command {
     struct command *next;
+    command_set after;
     command_kind kind;
     void *data; // a dispatch's arguments as base/abi.h lays them out, or the bytes to write
     size_t size;

@@ -35,7 +35,8 @@ typedef struct cuda_launch {
     kernel_grid grid;
     // A dispatch may take several launches, each a box of groups of one size.
     uint32_t first[3], block[3];
-    uint32_t padding;
+    uint32_t
+        starts_early; // so it must wait for earlier kernels itself, and may let later ones start
 } cuda_launch;
 
 _Static_assert(sizeof(cuda_launch) % sizeof(uint64_t) == 0, "the slots must be aligned");

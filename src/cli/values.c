@@ -32,7 +32,7 @@ static void fill(filling *f, const wz_type *type, char *to)
         if (f->used < f->count &&
             wz_convert(type->scalar, to + at, f->numbers[f->used].type, &f->numbers[f->used].as, 1))
             die("%s: %s", f->parameter->name, wz_last_error());
-    for (size_t at = 0; type->element && at < type->size; at += type->element->size)
+    for (size_t at = 0; !size && type->element && at < type->size; at += type->element->size)
         fill(f, type->element, to + at);
     for (size_t i = 0; i < type->member_count; i++)
         fill(f, type->members[i]->type, to + type->members[i]->offset);

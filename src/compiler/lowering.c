@@ -10,12 +10,19 @@
 void extract_kernel(unit *u)
 {
     static const pass passes[] = {
-        PASS(build_entry),          PASS(isolate_entry),
-        PASS(check_globals),        PASS(relax_accesses),
-        PASS(define_arithmetic),    {"strip-nonlinetable-debuginfo," INLINE_ALL},
-        PASS(resolve_own_pointers), PASS(isolate_entry),
-        PASS(localise_globals),     {"function(sroa)"},
-        PASS(split_aggregates),     {"function(adce," TIDY ",adce),globaldce"},
+        PASS(build_entry),
+        PASS(isolate_entry),
+        PASS(check_globals),
+        PASS(relax_accesses),
+        PASS(define_arithmetic),
+        {"strip-nonlinetable-debuginfo," INLINE_ALL},
+        PASS(prune_recursion),
+        PASS(resolve_own_pointers),
+        PASS(isolate_entry),
+        PASS(localise_globals),
+        {"function(sroa)"},
+        PASS(split_aggregates),
+        {"function(adce," TIDY ",adce),globaldce"},
         PASS(contract_products),
     };
     run_passes(u, passes, COUNT_OF(passes));

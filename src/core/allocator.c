@@ -1,84 +1,182 @@
-#include "core/allocator.h"
+#include "core/queue.h"
 
 #include <stdlib.h>
+#include <utlist.h>
 
 // ggml's products read up to seven rows past their last one, which this covers for any model.
-enum { SLACK = 256 << 10, SMALLEST_BLOCK = 256, SLAB_SIZE = (8 << 20) - 2 * SLACK };
+enum { SLACK = 256 << 10, SLAB_SIZE = (8 << 20) - 2 * SLACK };
+enum { SMALLEST_BITS = 8, LARGEST_SMALL_BITS = 20, STEP_BITS = 3 };
 
-void allocator_init(allocator *a, const backend *backend, void *device)
+static unsigned class_of(size_t size, size_t *capacity)
 {
-    *a = (allocator){.backend = backend, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
-}
-
-// SIZE_CLASSES for a large block.
-static unsigned class_of(size_t size)
-{
-    unsigned class = 0;
-    while (class < SIZE_CLASSES && size > (size_t)SMALLEST_BLOCK << class)
-        class++;
-    return class;
-}
-
-static wz_status allocate_with_slack(const allocator *a, size_t size, uint64_t *address)
-{
-    TRY(a->backend->allocate(a->device, size + 2 * (size_t)SLACK, address));
-    *address += SLACK;
-    return WZ_OK;
-}
-
-static wz_status cut_from_slab(allocator *a, block *b)
-{
-    pthread_mutex_lock(&a->lock);
-    wz_status status = WZ_OK;
-    uint64_t slab;
-    if (a->slab_end - a->slab_next < b->size &&
-        !(status = allocate_with_slack(a, SLAB_SIZE, &slab))) {
-        a->slab_next = slab;
-        a->slab_end = slab + SLAB_SIZE;
+    unsigned bits =
+        size <= 1 << SMALLEST_BITS ? SMALLEST_BITS : 64 - (unsigned)__builtin_clzl(size - 1);
+    if (bits <= LARGEST_SMALL_BITS) {
+        *capacity = (size_t)1 << bits;
+        return bits - SMALLEST_BITS;
     }
-    b->address = a->slab_next;
-    a->slab_next += status ? 0 : b->size;
-    pthread_mutex_unlock(&a->lock);
+    size_t step = (size_t)1 << (bits - 1 - STEP_BITS);
+    *capacity = align_up(size, step);
+    return SMALL_CLASSES + ((bits - LARGEST_SMALL_BITS - 2) << STEP_BITS) +
+           (unsigned)(*capacity / step) - 1;
+}
+
+static bool is_idle(wz_buffer *buffer)
+{
+    return !find_hazard(NULL, &(buffer_access){buffer, true}, &(size_t){0}, &(wz_queue *){NULL},
+                        &(uint64_t){0});
+}
+
+// Where several queues are at work, passing memory between them would make one wait for another.
+static wz_buffer *choose_released(const wz_device *device, wz_buffer *latest, bool for_host)
+{
+    if (!latest || is_idle(latest))
+        return latest;
+    unsigned busy_queues = 0;
+    for (const wz_queue *queue = device->queues; queue; queue = queue->next)
+        busy_queues += queue_is_busy(queue);
+    if (!for_host && busy_queues < 2)
+        return latest;
+    wz_buffer *oldest = latest->prev;
+    return is_idle(oldest) ? oldest : NULL;
+}
+
+// It unlocks the device meanwhile.
+static wz_status ask_driver(wz_device *device, size_t size, uint64_t *address)
+{
+    device->allocator.info.driver_allocations++;
+    pthread_mutex_unlock(&device->lock);
+    wz_status status = device->backend->allocate(device->native, size + 2 * (size_t)SLACK, address);
+    pthread_mutex_lock(&device->lock);
+    *address += SLACK;
     return status;
 }
 
-wz_status allocator_take(allocator *a, size_t size, block **result)
+static wz_status cut_from_slab(wz_device *device, size_t size, uint64_t *address)
 {
-    unsigned class = class_of(size);
-    block *b = NULL;
-    if (class < SIZE_CLASSES) {
-        pthread_mutex_lock(&a->lock);
-        if ((b = a->free_blocks[class]))
-            a->free_blocks[class] = b->next;
-        pthread_mutex_unlock(&a->lock);
+    allocator *a = &device->allocator;
+    if (a->slab_end - a->slab_next < size) {
+        TRY(ask_driver(device, SLAB_SIZE, address));
+        a->slab_next = *address;
+        a->slab_end = *address + SLAB_SIZE;
     }
-    if (!b) {
-        if (!(b = malloc(sizeof *b)))
-            return out_of_memory();
-        *b = (block){.size = class < SIZE_CLASSES ? (size_t)SMALLEST_BLOCK << class : size,
-                     .is_zero = true};
-        wz_status status =
-            class < SIZE_CLASSES ? cut_from_slab(a, b) : allocate_with_slack(a, size, &b->address);
-        if (status) {
-            free(b);
-            return status;
-        }
-    }
-    *result = b;
+    *address = a->slab_next;
+    a->slab_next += size;
     return WZ_OK;
 }
 
-void allocator_give_back(allocator *a, block *given)
+static wz_status take_locked(wz_device *device, size_t size, bool for_host, wz_buffer **result)
 {
-    unsigned class = class_of(given->size);
-    if (class == SIZE_CLASSES) {
-        a->backend->free(a->device, given->address - SLACK, given->size + 2 * (size_t)SLACK);
-        free(given);
-        return;
+    allocator *a = &device->allocator;
+    size_t capacity;
+    unsigned class = class_of(size, &capacity);
+    wz_buffer *buffer = choose_released(device, a->released[class], for_host);
+    if (buffer) {
+        DL_DELETE(a->released[class], buffer);
+        a->info.cached -= class < SMALL_CLASSES ? 0 : capacity;
+    } else {
+        if (!(buffer = malloc(sizeof *buffer)))
+            return out_of_memory();
+        *buffer = (wz_buffer){.device = device, .is_new = true};
+        wz_status status = (class < SMALL_CLASSES ? cut_from_slab : ask_driver)(device, capacity,
+                                                                                &buffer->address);
+        if (status) {
+            free(buffer);
+            return status;
+        }
     }
-    given->is_zero = false;
-    pthread_mutex_lock(&a->lock);
-    given->next = a->free_blocks[class];
-    a->free_blocks[class] = given;
-    pthread_mutex_unlock(&a->lock);
+    atomic_store_explicit(&buffer->references, 1, memory_order_relaxed);
+    buffer->size = size;
+    if ((a->info.in_use += capacity) > a->info.peak_in_use)
+        a->info.peak_in_use = a->info.in_use;
+    *result = buffer;
+    return WZ_OK;
+}
+
+static wz_status take(wz_device *device, size_t size, bool for_host, wz_buffer **result)
+{
+    pthread_mutex_lock(&device->lock);
+    wz_status status = take_locked(device, size, for_host, result);
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+wz_status allocator_take(wz_device *device, size_t size, bool for_host, wz_buffer **result)
+{
+    if (size > device->info.memory)
+        return fail(WZ_ERROR_MEMORY, "a buffer of %zu bytes is more than the %llu that %s has",
+                    size, (unsigned long long)device->info.memory, device->name);
+    wz_status status = take(device, size, for_host, result);
+    if (status == WZ_ERROR_MEMORY && !(status = wz_device_trim(device)))
+        status = take(device, size, for_host, result);
+    return status ? fail(status, "cannot make a buffer of %zu bytes on %s: %s", size, device->name,
+                         wz_last_error())
+                  : WZ_OK;
+}
+
+void allocator_give_back(wz_buffer *buffer)
+{
+    wz_device *device = buffer->device;
+    allocator *a = &device->allocator;
+    size_t capacity;
+    unsigned class = class_of(buffer->size, &capacity);
+    pthread_mutex_lock(&device->lock);
+    buffer->is_new = false;
+    DL_PREPEND(a->released[class], buffer);
+    a->info.in_use -= capacity;
+    a->info.cached += class < SMALL_CLASSES ? 0 : capacity;
+    allocator_trim(device, a->info.cache_limit);
+    pthread_mutex_unlock(&device->lock);
+}
+
+void allocator_trim(wz_device *device, uint64_t limit)
+{
+    allocator *a = &device->allocator;
+    for (unsigned class = SIZE_CLASSES; a->info.cached > limit && class-- > SMALL_CLASSES;) {
+        wz_buffer *buffer, *next;
+        DL_FOREACH_SAFE(a->released[class], buffer, next)
+        {
+            size_t capacity;
+            if (a->info.cached <= limit || !is_idle(buffer))
+                continue;
+            class_of(buffer->size, &capacity);
+            DL_DELETE(a->released[class], buffer);
+            a->info.cached -= capacity;
+            device->backend->free(device->native, buffer->address - SLACK,
+                                  capacity + 2 * (size_t)SLACK);
+            free(buffer->uses);
+            free(buffer);
+        }
+    }
+}
+
+wz_status wz_device_get_memory(wz_device *device, wz_memory_info *info)
+{
+    REQUIRE(device);
+    REQUIRE(info);
+    TRY(check_process());
+    pthread_mutex_lock(&device->lock);
+    *info = device->allocator.info;
+    pthread_mutex_unlock(&device->lock);
+    return WZ_OK;
+}
+
+wz_status wz_device_set_cache_limit(wz_device *device, uint64_t size)
+{
+    REQUIRE(device);
+    TRY(device_check(device));
+    pthread_mutex_lock(&device->lock);
+    allocator_trim(device, device->allocator.info.cache_limit = size);
+    pthread_mutex_unlock(&device->lock);
+    return WZ_OK;
+}
+
+wz_status wz_device_trim(wz_device *device)
+{
+    REQUIRE(device);
+    TRY(wz_device_wait(device));
+    pthread_mutex_lock(&device->lock);
+    allocator_trim(device, 0);
+    pthread_mutex_unlock(&device->lock);
+    return WZ_OK;
 }

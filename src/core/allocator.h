@@ -1,30 +1,25 @@
-// Device memory for buffers. Small blocks are cut from slabs and reused; large ones go straight to
-// the back end. Every block has readable memory on both sides.
+// Buffers and their memory. A released buffer is kept whole, with the record of the work that uses
+// it, so whoever gets it next is ordered after that work by the usual hazards. Small buffers are
+// cut from slabs. Every buffer has readable memory on both sides.
 #pragma once
 
-#include "backends/backend.h"
+#include "base/error.h"
 
-#include <pthread.h>
+#include <wootz/memory.h>
 
-enum { SIZE_CLASSES = 13 }; // powers of two, from 256 bytes to 1 MiB
+// Powers of two from 256 bytes to 1 MiB, and then eight steps to each doubling.
+enum { SMALL_CLASSES = 13, SIZE_CLASSES = SMALL_CLASSES + 8 * (64 - 20) };
 
-typedef struct block {
-    struct block *next; // while it is free
-    uint64_t address;
-    size_t size;
-    bool is_zero;
-} block;
-
+// It is under the device's lock.
 typedef struct allocator {
-    const backend *backend;
-    void *device;
-    pthread_mutex_t lock;
-    block *free_blocks[SIZE_CLASSES];
+    wz_buffer *released[SIZE_CLASSES]; // the latest first
     uint64_t slab_next, slab_end;
+    wz_memory_info info;
 } allocator;
 
-void allocator_init(allocator *a, const backend *backend, void *device);
-wz_status allocator_take(allocator *a, size_t size, block **result);
+// The contents are whatever the memory held. With `for_host`, no work is using it.
+wz_status allocator_take(wz_device *device, size_t size, bool for_host, wz_buffer **result);
+void allocator_give_back(wz_buffer *buffer);
 
-// No work may still use the block.
-void allocator_give_back(allocator *a, block *given);
+// With the device locked. Frees idle buffers until no more than this is cached.
+void allocator_trim(wz_device *device, uint64_t limit);

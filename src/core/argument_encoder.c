@@ -51,7 +51,7 @@ static wz_status add_field(wz_argument_encoder *e, const char *path, const wz_ty
 static wz_status add_fields(wz_argument_encoder *e, const char *path, const wz_type *type,
                             size_t offset)
 {
-    if (type->scalar || type->pointee)
+    if ((type->scalar && !type->element) || type->pointee)
         return add_field(e, path, type, offset);
     char inner[LONGEST_PATH];
     for (size_t i = 0; i < type->length; i++) {
@@ -171,7 +171,7 @@ wz_status wz_argument_encoder_set_buffer(wz_argument_encoder *encoder, uint32_t 
                     "\"%s\" needs an offset that is a multiple of %zu, within the buffer's %zu "
                     "bytes, and not %zu",
                     f->path, f->pointee_alignment, buffer->size, offset);
-    uint64_t address = buffer ? buffer->block->address + offset : 0;
+    uint64_t address = buffer ? buffer->address + offset : 0;
     TRY(buffer_point_to(encoder->buffer, f->offset, (buffer_access){buffer, !f->is_read_only}));
     return queue_write(device->own_queue, encoder->buffer, f->offset, &address, sizeof address);
 }

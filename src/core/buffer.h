@@ -8,6 +8,7 @@
 typedef struct buffer_use {
     wz_queue *queue;
     uint64_t last_use, last_write;
+    command_set writers, readers; // in `last_use`: the latest write, and the reads since
 } buffer_use;
 
 typedef struct buffer_access {
@@ -24,8 +25,9 @@ typedef struct stored_pointer {
 struct wz_buffer {
     references references;
     wz_device *device;
-    block *block;
+    uint64_t address;
     size_t size;
+    bool is_new; // and so holds zeros
 
     // The rest is under the device's lock.
     buffer_use *uses;
@@ -34,10 +36,8 @@ struct wz_buffer {
     size_t pointer_count;
     uint64_t mark; // these two are for reach_pointees
     size_t listed_at;
+    wz_buffer *prev, *next; // once it is released
 };
-
-// A buffer whose contents are whatever its memory held.
-wz_status buffer_create_uninitialised(wz_device *device, size_t size, wz_buffer **result);
 
 // ---- pointees.c
 

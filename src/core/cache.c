@@ -47,6 +47,16 @@ static void make_folders(char *path)
 }
 
 // Entries hold machine code, so a folder that anyone else could write to is not used.
+static const char *problem_with(const char *folder)
+{
+    struct stat status;
+    if (stat(folder, &status) || !S_ISDIR(status.st_mode))
+        return "the folder cannot be made";
+    return status.st_uid != geteuid() || status.st_mode & (S_IWGRP | S_IWOTH)
+               ? "other users can write to the folder"
+               : NULL;
+}
+
 static void locate(void)
 {
     const char *chosen = variable("WOOTZ_CACHE_DIR"), *xdg = variable("XDG_CACHE_HOME"),
@@ -71,23 +81,24 @@ static void locate(void)
                           : xdg  ? "/wootz"
                                  : "/.cache/wootz",
                           geteuid());
-    struct stat status;
     if ((size_t)length < sizeof path)
         make_folders(path);
-    if ((size_t)length >= sizeof path || !realpath(path, cache.path) || stat(cache.path, &status) ||
-        !S_ISDIR(status.st_mode)) {
+    if ((size_t)length >= sizeof path || !realpath(path, cache.path))
         snprintf(cache.path, sizeof cache.path, "%s", path);
-        cache.problem = "the folder cannot be made";
-    } else if (status.st_uid != geteuid() || status.st_mode & (S_IWGRP | S_IWOTH)) {
-        cache.problem = "other users can write to the folder";
-    }
+    cache.problem =
+        (size_t)length < sizeof path ? problem_with(cache.path) : "its path is too long";
 }
 
-static bool is_usable(void)
+// The folder may have been deleted since it was found, and even made again by someone else.
+static const char *present_problem(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, locate);
-    return !cache.problem;
+    if (cache.problem || !problem_with(cache.path))
+        return cache.problem;
+    char path[PATH_MAX];
+    make_folders(memcpy(path, cache.path, sizeof path));
+    return problem_with(path);
 }
 
 static void warn_once(const char *problem)
@@ -130,7 +141,7 @@ bool cache_get(cache_key key, bytes *value)
 {
     entry_path path;
     bytes entry;
-    if (!is_usable() || (path_of(path, key, ""), !bytes_read_file(path, &entry)))
+    if (present_problem() || (path_of(path, key, ""), !bytes_read_file(path, &entry)))
         return false;
     bool is_whole = entry.size >= sizeof key;
     if (is_whole) {
@@ -206,8 +217,9 @@ static bool trim_folder(unsigned folder, uint64_t limit, wz_cache_info *kept)
 
 void cache_put(cache_key key, bytes value)
 {
-    if (!is_usable()) {
-        warn_once(cache.problem);
+    const char *problem = present_problem();
+    if (problem) {
+        warn_once(problem);
         return;
     }
     unsigned folder = (unsigned)(key.low64 % FOLDER_COUNT);
@@ -232,9 +244,10 @@ void cache_put(cache_key key, bytes value)
 
 static wz_status trim_all(uint64_t limit, wz_cache_info *kept)
 {
-    if (!is_usable())
+    const char *problem = present_problem();
+    if (problem)
         return fail(WZ_ERROR_NOT_FOUND, "there is no cache%s%s: %s", *cache.path ? " in " : "",
-                    cache.path, cache.problem);
+                    cache.path, problem);
     *kept = (wz_cache_info){.path = cache.path, .size_limit = cache.limit};
     for (unsigned folder = 0; folder < FOLDER_COUNT; folder++)
         if (!trim_folder(folder, limit, kept))

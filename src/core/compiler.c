@@ -20,6 +20,7 @@
 typedef struct process {
     pid_t pid; // zero until it is started
     int socket;
+    int64_t version[3]; // of the file that it was started from
     bool is_busy;
 } process;
 
@@ -200,6 +201,9 @@ static wz_status answer(bytes request, message *reply)
         return WZ_OK;
 
     process *p = acquire();
+    if (p->pid && memcmp(p->version, version, sizeof version) != 0)
+        stop(p);
+    memcpy(p->version, version, sizeof version);
     wz_status status = exchange(p, request, reply);
     release(p);
     cache_counters.compiles++;

@@ -125,7 +125,7 @@ static wz_status open_device(wz_device *device, wz_device **result)
     pthread_mutex_lock(&registry_lock);
     if (!device->native) {
         status = device->backend->open(device->ordinal, &device->description, &device->native);
-        allocator_init(&device->allocator, device->backend, device->native);
+        device->allocator.info.cache_limit = device->info.memory / 4;
     }
     wz_queue *queue = device->own_queue;
     if (!status && !queue && !(status = wz_queue_create(device, &queue)))

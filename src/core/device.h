@@ -15,8 +15,8 @@ struct wz_device {
     void *native; // the back end's, once open
     allocator allocator;
 
-    // Guards the queues, their command buffers, and the buffers' records of their uses. It is never
-    // held while waiting for the device or compiling.
+    // Guards the allocator, the queues, their command buffers, and the buffers' records of their
+    // uses. It is never held while waiting for the device or compiling.
     pthread_mutex_t lock;
     wz_queue *queues; // every one that was ever made
     _Atomic(wz_queue *) own_queue;

@@ -106,12 +106,12 @@ static wz_status place_argument(dispatch *d, size_t position)
         return WZ_OK;
     }
     if (!buffer) {
-        TRY(buffer_create_uninitialised(d->queue->device, b->size, &buffer));
+        TRY(allocator_take(d->queue->device, b->size, false, &buffer));
         d->staged[d->staged_count++] = buffer;
         if (b->size)
             TRY(queue_write(d->queue, buffer, 0, b->bytes, b->size));
     }
-    d->slots[position] = buffer->block->address + (b->buffer ? b->offset : 0);
+    d->slots[position] = buffer->address + (b->buffer ? b->offset : 0);
     d->accesses[d->access_count++] = (buffer_access){buffer, s->info.is_written};
     return WZ_OK;
 }

@@ -1,5 +1,5 @@
-// The order between a buffer's uses on different queues, and between those and the host's. Within
-// one queue, commands run in the order they were encoded.
+// The order between a buffer's uses: by command within a command buffer, and by command buffer
+// between queues and against the host. A queue's command buffers run one after another.
 #include "core/queue.h"
 
 #include <stdlib.h>
@@ -37,6 +37,29 @@ buffer_use *use_by_queue(wz_buffer *buffer, wz_queue *queue)
     buffer->uses = uses;
     uses[buffer->use_count] = (buffer_use){.queue = queue};
     return &uses[buffer->use_count++];
+}
+
+command_set record_accesses(wz_queue *queue, unsigned place, const buffer_access *accesses,
+                            size_t count)
+{
+    uint64_t serial = queue->committed + 1;
+    command_set after = {0};
+    for (const buffer_access *access = accesses; access < accesses + count; access++) {
+        buffer_use *use = use_by_queue(access->buffer, queue);
+        if (use->last_use != serial)
+            use->writers = use->readers = (command_set){0};
+        use->last_use = serial;
+        set_join(&after, &use->writers);
+        if (access->writes) {
+            set_join(&after, &use->readers);
+            use->writers = use->readers = (command_set){0};
+            use->last_write = serial;
+        }
+        set_add(access->writes ? &use->writers : &use->readers, place);
+    }
+    // A buffer that is bound twice would have the command follow itself.
+    after.words[place / 64] &= ~((uint64_t)1 << place % 64);
+    return after;
 }
 
 wz_status wait_for_buffer(wz_buffer *buffer, bool writes)

@@ -1,5 +1,6 @@
 #include "core/parallel.h"
 
+#include "base/thread.h"
 #include "core/compiler.h"
 
 #include <pthread.h>
@@ -42,7 +43,7 @@ wz_status run_in_parallel(wz_status (*task)(void *context, size_t index), void *
     pthread_t threads[MOST_COMPILERS];
     size_t started = 0;
     while (started + 1 < count && started + 1 < compiler_limit() &&
-           pthread_create(&threads[started], NULL, work, &t) == 0)
+           start_thread(&threads[started], work, &t))
         started++;
     work(&t);
     while (started)

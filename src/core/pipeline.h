@@ -16,6 +16,8 @@ typedef struct slot {
 struct wz_pipeline {
     wz_pipeline_info info;
     wz_library *library;
+    char *own_name; // malloc'd, if its descriptor had one
+    atomic_size_t alias_count;
     const char *name;
     linkage linked; // empty without linked functions
     UT_hash_handle hh;

@@ -5,7 +5,7 @@
 
 #include <wootz/build.h>
 
-enum { LONGEST_ALIAS = 1024 };
+enum { LONGEST_ALIAS = 1024, MOST_ALIASES = 16 /* of one pipeline */ };
 
 typedef struct pipeline_alias {
     wz_pipeline *pipeline;
@@ -65,8 +65,9 @@ static wz_pipeline *find_alias(wz_library *library, const alias_key *key)
 // Without one, the next lookup is only slower. Threads that race may add twins, which is harmless.
 static void add_alias(wz_library *library, const alias_key *key, wz_pipeline *pipeline)
 {
-    pipeline_alias *alias =
-        key->size <= LONGEST_ALIAS ? library_allocate(library, sizeof *alias + key->size) : NULL;
+    pipeline_alias *alias = key->size <= LONGEST_ALIAS && pipeline->alias_count++ < MOST_ALIASES
+                                ? library_allocate(library, sizeof *alias + key->size)
+                                : NULL;
     if (!alias)
         return;
     alias->pipeline = pipeline;
@@ -97,8 +98,8 @@ static wz_status describe(wz_pipeline *candidate, const wz_pipeline_desc *desc)
     wz_library *library = candidate->library;
     TRY(resolve_constants(library, candidate->kernel, desc->constants, desc->constant_count,
                           candidate->values));
-    if (!(candidate->name =
-              desc->name ? library_copy_text(library, desc->name) : candidate->kernel->name))
+    candidate->name = candidate->kernel->name;
+    if (desc->name && !(candidate->name = candidate->own_name = strdup(desc->name)))
         return out_of_memory();
     candidate->extras = cache_key_of(&(bytes){(char *)candidate->name, strlen(candidate->name)}, 1);
     TRY(check_linked(desc->linked_functions, desc->linked_function_count, &candidate->extras));
@@ -140,6 +141,7 @@ wz_status pipeline_find(wz_library *library, const char *kernel, const wz_pipeli
     *result = status ? NULL : intern(library, candidate);
     if (*result != candidate) {
         linkage_free(&candidate->linked);
+        free(candidate->own_name);
         free(candidate);
     }
     return status ? status : *result ? WZ_OK : out_of_memory();
@@ -196,6 +198,7 @@ void destroy_pipelines(wz_library *library)
             library->device->backend->unload(library->device->native,
                                              pipeline->variants[i].program);
         linkage_free(&pipeline->linked);
+        free(pipeline->own_name);
         free(pipeline);
     }
 }

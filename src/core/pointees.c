@@ -7,7 +7,7 @@
 static bool visit(access_list *list, buffer_access access, uint64_t mark)
 {
     wz_buffer *buffer = access.buffer;
-    if (buffer->mark == mark) {
+    if (list->count && buffer->mark == mark) {
         list->items[buffer->listed_at].writes |= access.writes;
         return true;
     }

@@ -1,20 +1,20 @@
 #include "core/queue.h"
 
+#include "core/pipeline.h"
+
+#include <stdio.h>
 #include <stdlib.h>
-#include <wootz/pipeline.h>
 
 enum {
-    COMMANDS_PER_BUFFER = 64,
     DATA_CAPACITY = 192 << 10, // more than the largest dispatch
     DATA_SLACK = 4096,         // a kernel may read a little outside its inline bytes
     DATA_ALIGNMENT = 32,
 };
 
 struct command_buffer {
-    size_t command_count, buffer_count, buffer_capacity, pipeline_count, data_size;
-    wz_buffer **buffers;
-    command commands[COMMANDS_PER_BUFFER];
-    wz_pipeline *pipelines[COMMANDS_PER_BUFFER];
+    size_t command_count, pipeline_count, data_size;
+    command commands[COMMANDS_PER_BATCH];
+    wz_pipeline *pipelines[COMMANDS_PER_BATCH];
     _Alignas(DATA_ALIGNMENT) char data[DATA_CAPACITY + DATA_SLACK];
 };
 
@@ -37,11 +37,9 @@ static void retire_through(wz_queue *queue, uint64_t serial)
 {
     while (queue->retired < serial) {
         command_buffer **slot = slot_of(queue, ++queue->retired), *done = *slot;
-        for (size_t i = 0; i < done->buffer_count; i++)
-            wz_buffer_release(done->buffers[i]);
         for (size_t i = 0; i < done->pipeline_count; i++)
             wz_pipeline_release(done->pipelines[i]);
-        done->command_count = done->buffer_count = done->pipeline_count = done->data_size = 0;
+        done->command_count = done->pipeline_count = done->data_size = 0;
         // A queue that is waited for often then reuses one command buffer, which stays in cache.
         command_buffer **next = slot_of(queue, queue->committed + 1);
         if (!*next) {
@@ -49,6 +47,34 @@ static void retire_through(wz_queue *queue, uint64_t serial)
             *slot = NULL;
         }
     }
+    allocator_trim(queue->device, queue->device->allocator.info.cache_limit);
+}
+
+bool queue_is_busy(const wz_queue *queue)
+{
+    return queue->retired < queue->committed || being_encoded((wz_queue *)queue);
+}
+
+// A fault spoils the whole device, and does not say whose it was.
+static wz_status lose_device(wz_device *device, wz_status status)
+{
+    char names[256] = "";
+    size_t length = 0;
+    for (wz_queue *queue = device->queues; queue; queue = queue->next) {
+        for (uint64_t serial = queue->retired + 1; serial <= queue->committed; serial++) {
+            const command_buffer *suspect = *slot_of(queue, serial);
+            for (size_t i = 0; i < suspect->pipeline_count && length < sizeof names; i++) {
+                char quoted[sizeof names];
+                snprintf(quoted, sizeof quoted, " \"%s\"", suspect->pipelines[i]->name);
+                if (!strstr(names, quoted))
+                    length += (size_t)snprintf(names + length, sizeof names - length, "%s", quoted);
+            }
+        }
+    }
+    if (length)
+        set_error("%s. The kernels in flight were%s%s", wz_last_error(), names,
+                  length < sizeof names ? "" : "...");
+    return device_lose(device, status);
 }
 
 static void retire_finished(wz_device *device)
@@ -69,7 +95,7 @@ wz_status queue_commit_through(wz_queue *queue, uint64_t serial, bool will_wait)
                                                       current->commands, will_wait);
     if (!will_wait)
         retire_finished(queue->device);
-    return status ? device_lose(queue->device, status) : WZ_OK;
+    return status ? lose_device(queue->device, status) : WZ_OK;
 }
 
 wz_status queue_wait_for(wz_queue *queue, uint64_t serial)
@@ -84,7 +110,7 @@ wz_status queue_wait_for(wz_queue *queue, uint64_t serial)
     wz_status status = device->backend->wait(queue->native, serial);
     pthread_mutex_lock(&device->lock);
     if (status)
-        return device_lose(device, status);
+        return lose_device(device, status);
     retire_through(queue, serial);
     return WZ_OK;
 }
@@ -93,7 +119,7 @@ wz_status queue_wait_for(wz_queue *queue, uint64_t serial)
 static wz_status make_room(wz_queue *queue, size_t data_size, bool *waited)
 {
     const command_buffer *current = being_encoded(queue);
-    if (current && (current->command_count == COMMANDS_PER_BUFFER ||
+    if (current && (current->command_count == COMMANDS_PER_BATCH ||
                     current->data_size + data_size > DATA_CAPACITY))
         TRY(queue_commit_through(queue, UINT64_MAX, false));
     *waited = queue->committed - queue->retired == BATCHES_IN_FLIGHT;
@@ -138,19 +164,6 @@ static wz_status follow_hazards(wz_queue *queue, const buffer_access *access, bo
     return WZ_OK;
 }
 
-static wz_status make_room_for_buffers(command_buffer *current, size_t count)
-{
-    size_t capacity = 2 * (current->buffer_count + count);
-    if (current->buffer_count + count <= current->buffer_capacity)
-        return WZ_OK;
-    wz_buffer **buffers = reallocarray(current->buffers, capacity, sizeof(wz_buffer *));
-    if (!buffers)
-        return out_of_memory();
-    current->buffers = buffers;
-    current->buffer_capacity = capacity;
-    return WZ_OK;
-}
-
 // Does all that can fail. `all` becomes the needs with what argument buffers add to them.
 static wz_status prepare(wz_queue *queue, const command_needs *needs, command_needs *all)
 {
@@ -170,7 +183,7 @@ static wz_status prepare(wz_queue *queue, const command_needs *needs, command_ne
         if (!waited)
             TRY(make_room(queue, needs->data_size, &waited));
     }
-    return make_room_for_buffers(*slot_of(queue, queue->committed + 1), all->access_count);
+    return WZ_OK;
 }
 
 wz_status queue_begin_command(wz_queue *queue, const command_needs *given, command **result)
@@ -182,26 +195,19 @@ wz_status queue_begin_command(wz_queue *queue, const command_needs *given, comma
         pthread_mutex_unlock(&queue->device->lock);
         return status;
     }
-    uint64_t serial = queue->committed + 1;
-    command_buffer *current = *slot_of(queue, serial);
-    for (size_t i = 0; i < needs->access_count; i++) {
-        wz_buffer *buffer = needs->accesses[i].buffer;
-        buffer_use *use = use_by_queue(buffer, queue);
-        if (use->last_use != serial)
-            wz_buffer_retain(current->buffers[current->buffer_count++] = buffer);
-        use->last_use = serial;
-        use->last_write = needs->accesses[i].writes ? serial : use->last_write;
-    }
+    command_buffer *current = *slot_of(queue, queue->committed + 1);
+    unsigned place = (unsigned)current->command_count;
     if (needs->pipeline && (!current->pipeline_count ||
                             current->pipelines[current->pipeline_count - 1] != needs->pipeline))
         wz_pipeline_retain(current->pipelines[current->pipeline_count++] = needs->pipeline);
     *result = append(queue, needs->data_size);
+    (*result)->after = record_accesses(queue, place, needs->accesses, needs->access_count);
     return WZ_OK;
 }
 
 wz_status queue_end_command(wz_queue *queue)
 {
-    bool is_full = being_encoded(queue)->command_count == COMMANDS_PER_BUFFER;
+    bool is_full = being_encoded(queue)->command_count == COMMANDS_PER_BATCH;
     wz_status status = is_full ? queue_commit_through(queue, UINT64_MAX, false) : WZ_OK;
     pthread_mutex_unlock(&queue->device->lock);
     return status;
@@ -214,7 +220,7 @@ wz_status queue_write(wz_queue *queue, wz_buffer *buffer, size_t offset, const v
     TRY(queue_begin_command(
         queue, &(command_needs){data ? size : 0, &(buffer_access){buffer, true}, 1, NULL}, &added));
     added->kind = data ? WRITE_COMMAND : ZERO_COMMAND;
-    added->address = buffer->block->address + offset;
+    added->address = buffer->address + offset;
     added->size = size;
     if (data)
         memcpy(added->data, data, size);

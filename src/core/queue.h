@@ -26,7 +26,7 @@ struct wz_queue {
     access_list reached; // by the command being added
 };
 
-// What a new command needs, and keeps alive.
+// What a new command needs.
 typedef struct command_needs {
     size_t data_size;
     const buffer_access *accesses;
@@ -52,6 +52,9 @@ wz_status wait_for_buffer(wz_buffer *buffer, bool writes);
 // Makes sure that the command buffer with this serial has been committed.
 wz_status queue_commit_through(wz_queue *queue, uint64_t serial, bool will_wait);
 
+// Whether it has work that is not known to be done.
+bool queue_is_busy(const wz_queue *queue);
+
 // Unlocks the device while it waits.
 wz_status queue_wait_for(wz_queue *queue, uint64_t serial);
 
@@ -59,6 +62,12 @@ wz_status queue_wait_for(wz_queue *queue, uint64_t serial);
 // been told to wait for. Returns false if there is none.
 bool find_hazard(const wz_queue *queue, const buffer_access *access, size_t *position,
                  wz_queue **other, uint64_t *serial);
+
+// Records the accesses of the command at this place of the queue's current command buffer, and
+// gives the commands there that it must come after. Each buffer has its record for the queue
+// already.
+command_set record_accesses(wz_queue *queue, unsigned place, const buffer_access *accesses,
+                            size_t count);
 
 // The buffer's record for this queue, which is made if need be. NULL if memory has run out.
 buffer_use *use_by_queue(wz_buffer *buffer, wz_queue *queue);

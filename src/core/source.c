@@ -108,6 +108,12 @@ static wz_status check_source(const char *path, bytes contents)
         return fail(WZ_ERROR_INVALID, "%s is OpenCL C, and only Metal is supported", path);
     if (extension && strcmp(extension, ".wzlib") == 0)
         return fail(WZ_ERROR_INVALID, "%s is not a .wzlib; make one with `wootz build`", path);
+    if (strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/self/", 11) == 0 ||
+        strcmp(path, "/dev/stdin") == 0)
+        return fail(WZ_ERROR_INVALID,
+                    "%s would be another file in the compiler's process; give the file's own path, "
+                    "or its text as source",
+                    path);
     if (strncmp(contents.data, "MTLB", 4) == 0)
         return fail(WZ_ERROR_INVALID,
                     "%s is a .metallib, which holds code for Apple's GPUs; make a .wzlib from its "

@@ -164,12 +164,16 @@ static wz_status build_one(void *context, size_t index)
 static bool gather_code(const building *b, size_t count, bytes *code)
 {
     size_t *offsets = calloc(count + 1, sizeof *offsets);
-    for (size_t i = 0; offsets && i < count; i++)
+    if (!offsets)
+        return false;
+    for (size_t i = 0; i < count; i++)
         offsets[i + 1] = offsets[i] + b->lowered[i].parts[0].size + 1;
-    bool done = offsets && (code->data = calloc((code->size = offsets[count]) + 1, 1));
+    bool done = (code->data = calloc((code->size = offsets[count]) + 1, 1));
     const char *key;
     json_t *stored;
-    json_object_foreach (done ? b->pipelines : NULL, key, stored) {
+    json_object_foreach (b->pipelines, key, stored) {
+        if (!done)
+            break;
         size_t i = json_size(stored, "offset");
         bytes piece = b->lowered[i].parts[0];
         memcpy(code->data + offsets[i], piece.data, piece.size);

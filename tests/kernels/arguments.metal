@@ -11,6 +11,8 @@ struct Model {
     array<Layer, 2> layers;
     uint rounds [[id(20)]];
     short shifts[3];
+    float table[2][3];
+    device float *rows[2][2];
 };
 
 kernel void apply(constant Model &model, uint i [[thread_position_in_grid]])

@@ -3,7 +3,6 @@
 #include "base/bytes.h"
 
 #include <immintrin.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +11,6 @@
 enum {
     SPIN_NANOSECONDS = 100000, // longer than a wake-up, and than the gap between most dispatches
     PIECES_PER_SHARE = 16,
-    STACK_SIZE = 8 << 20,
     CACHE_LINE = 64,
 };
 
@@ -60,25 +58,6 @@ wz_status scratch_reserve(scratch *s, size_t size)
     free(s->memory);
     *s = (scratch){memset(memory, 0, size), size};
     return WZ_OK;
-}
-
-bool start_thread(void *(*function)(void *), void *argument)
-{
-    pthread_attr_t attributes;
-    pthread_t thread;
-    sigset_t all, before;
-    sigfillset(&all);
-    // A fault must still reach the program's handler.
-    sigdelset(&all, SIGSEGV);
-    sigdelset(&all, SIGBUS);
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&thread, &attributes, function, argument) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return started;
 }
 
 static void work(pool *p, size_t own, char *memory)
@@ -151,7 +130,7 @@ static void start_workers(pool *p)
 {
     for (p->started = 1; p->started < p->size; p->started++) {
         p->members[p->started].pool = p;
-        if (!start_thread(run_worker, &p->members[p->started])) {
+        if (!start_thread(NULL, run_worker, &p->members[p->started])) {
             warn("only %u of %u threads could be started", p->started, p->size);
             return;
         }

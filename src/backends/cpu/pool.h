@@ -1,6 +1,8 @@
 // The threads that run threadgroups. Whoever has a job works on it too, beside the pool's workers.
 #pragma once
 
+#include "base/thread.h"
+
 #include "base/error.h"
 
 #include <pthread.h>
@@ -27,8 +29,5 @@ unsigned pool_size(const pool *p);
 
 // Returns when the job is done. One job runs at a time.
 wz_status pool_run(pool *p, const job *work, scratch *own);
-
-// A detached thread that takes none of the program's signals.
-bool start_thread(void *(*function)(void *), void *argument);
 
 uint64_t nanoseconds_now(void);

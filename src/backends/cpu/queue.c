@@ -90,7 +90,7 @@ wz_status cpu_submit(void *queue, uint64_t serial, const command *first, bool wi
     q->submitted = serial;
     if (!will_wait) {
         // Without the thread, the work is done at the next wait.
-        q->has_thread = q->has_thread || start_thread(run_own_thread, q);
+        q->has_thread = q->has_thread || start_thread(NULL, run_own_thread, q);
         pthread_cond_signal(&q->work_waiting);
     }
     pthread_mutex_unlock(&q->lock);

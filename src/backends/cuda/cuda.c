@@ -81,7 +81,8 @@ static wz_status open_device(unsigned ordinal, const device_description *descrip
     cuda_device *device = malloc(sizeof *device);
     if (!device)
         return out_of_memory();
-    device->shared_memory = attribute(devices[ordinal], DRIVER_MOST_SHARED_MEMORY);
+    *device = (cuda_device){.shared_memory = attribute(devices[ordinal], DRIVER_MOST_SHARED_MEMORY),
+                            .staging_lock = PTHREAD_MUTEX_INITIALIZER};
     CUresult outcome = cuda.context_retain(&device->context, devices[ordinal]);
     outcome = outcome ? outcome
                       : IN_CONTEXT(device, cuda.stream_create(&device->transfers,
@@ -93,18 +94,14 @@ static wz_status open_device(unsigned ordinal, const device_description *descrip
     return cuda_status(outcome, "making a context");
 }
 
-static CUresult finish_transfer(const cuda_device *device, CUresult started)
-{
-    return started ? started : cuda.stream_wait(device->transfers);
-}
-
 static CUresult allocate_zeros(const cuda_device *device, size_t size, uint64_t *address)
 {
     CUdeviceptr memory;
     CUresult result = cuda.allocate(&memory, size);
     if (result)
         return result;
-    if ((result = finish_transfer(device, cuda.fill(memory, 0, size, device->transfers))))
+    result = cuda.fill(memory, 0, size, device->transfers);
+    if (result || (result = cuda.stream_wait(device->transfers)))
         cuda.free(memory);
     *address = memory;
     return result;
@@ -120,23 +117,6 @@ static void free_memory(void *device, uint64_t address, size_t size)
     (void)IN_CONTEXT(device, cuda.free(address));
 }
 
-static wz_status read_memory(void *opened, void *to, uint64_t from, size_t size)
-{
-    const cuda_device *device = opened;
-    return cuda_status(
-        IN_CONTEXT(device,
-                   finish_transfer(device, cuda.download(to, from, size, device->transfers))),
-        "reading a buffer");
-}
-
-static wz_status write_memory(void *opened, uint64_t to, const void *from, size_t size)
-{
-    const cuda_device *device = opened;
-    return cuda_status(
-        IN_CONTEXT(device, finish_transfer(device, cuda.upload(to, from, size, device->transfers))),
-        "writing a buffer");
-}
-
 const backend cuda_backend = {
     .name = "cuda",
     .is_numbered = true,
@@ -146,8 +126,8 @@ const backend cuda_backend = {
     .open = open_device,
     .allocate = allocate,
     .free = free_memory,
-    .read = read_memory,
-    .write = write_memory,
+    .read = cuda_read,
+    .write = cuda_write,
     .assemble = cuda_assemble,
     .load = cuda_load,
     .unload = cuda_unload,

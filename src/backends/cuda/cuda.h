@@ -5,10 +5,21 @@
 #include "backends/backend.h"
 #include "backends/cuda/driver.h"
 
+#include <pthread.h>
+
+enum { STAGING_THREADS = 8 };
+
+typedef struct staging_block {
+    CUstream stream; // both are made on first use
+    void *memory;
+} staging_block;
+
 typedef struct cuda_device {
     CUcontext context;
     CUstream transfers;
     int shared_memory; // the most that a block can have
+    pthread_mutex_t staging_lock;
+    staging_block staging[STAGING_THREADS][2];
 } cuda_device;
 
 typedef struct cuda_program {
@@ -17,6 +28,8 @@ typedef struct cuda_program {
     uint32_t max_threads;   // that its registers allow
     uint32_t dynamic_start; // shared memory that it needs ahead of the dispatch's own
     uint32_t clipped_axes;  // on which its threads past the edge return
+    bool can_start_early;
+    uint64_t number; // which no other program has had
 } cuda_program;
 
 // program.c
@@ -26,7 +39,30 @@ void cuda_unload(void *device, void *program);
 
 // launch.c
 void cuda_plan(const void *program, kernel_grid *grid, unsigned variants[2]);
+// Readies the dispatch's first launch, and returns whether that is its only one.
+bool cuda_first_piece(const command *dispatch);
+// The launch that is ready. It points into the command.
+CUDA_KERNEL_NODE_PARAMS cuda_piece(const command *dispatch);
+// Makes every launch from the one that is ready.
 CUresult cuda_launch_grid(const command *dispatch, CUstream stream);
+
+// graphs.c
+typedef struct known_run known_run;
+
+// Consecutive dispatches of a batch, each ready and of one piece.
+typedef struct dispatch_run {
+    const command *commands;
+    unsigned count, place; // of the first in its batch
+    // Of the batch since the queue was last waited for. Like batches of one step so get a graph
+    // each, and keep their own arguments.
+    unsigned turn;
+} dispatch_run;
+
+CUresult cuda_launch_run(known_run **all, const dispatch_run *run, CUstream stream);
+
+// transfers.c
+wz_status cuda_read(void *device, void *to, uint64_t from, size_t size);
+wz_status cuda_write(void *device, uint64_t to, const void *from, size_t size);
 
 // queue.c
 wz_status cuda_create_queue(void *device, void **queue);

@@ -23,6 +23,10 @@ wz_status cuda_open_driver(void)
     if (!(*(void **)&cuda.field = dlsym(library, #symbol)))                                        \
         return fail(WZ_ERROR_NOT_FOUND, "the NVIDIA driver is too old: it has no " #symbol);
     CUDA_FUNCTIONS(LOAD_FUNCTION)
+    cuda.has_graphs = true;
+#define LOAD_IF_PRESENT(field, symbol, parameters)                                                 \
+    cuda.has_graphs &= (*(void **)&cuda.field = dlsym(library, #symbol)) != NULL;
+    CUDA_GRAPH_FUNCTIONS(LOAD_IF_PRESENT)
 
     CUresult result = cuda.init(0);
     wz_status status = cuda_status(result, "the NVIDIA driver did not start");

@@ -19,6 +19,9 @@
     X(JIT_ERROR_LOG_SIZE, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                   \
     X(JIT_INPUT_PTX, CU_JIT_INPUT_PTX, 1)                                                          \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                              \
+    X(PROGRAMMATIC_PORT, CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC, 1)                                \
+    X(PROGRAMMATIC_EDGE, CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC, 1)                                 \
+    X(PROGRAMMATIC_LAUNCH, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)               \
     X(EVENT_WITHOUT_TIMING, CU_EVENT_DISABLE_TIMING, 2)
 
 // X(field, symbol, parameters); each returns a CUresult.
@@ -35,6 +38,7 @@
     X(context_push, cuCtxPushCurrent_v2, (CUcontext))                                              \
     X(context_pop, cuCtxPopCurrent_v2, (CUcontext *))                                              \
     X(allocate, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                            \
+    X(allocate_pinned, cuMemHostAlloc, (void **, size_t, unsigned))                                \
     X(free, cuMemFree_v2, (CUdeviceptr))                                                           \
     X(fill, cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream))                       \
     X(upload, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream))                 \
@@ -61,6 +65,22 @@
     X(event_query, cuEventQuery, (CUevent))                                                        \
     X(event_wait, cuEventSynchronize, (CUevent))
 
+// A driver older than CUDA 12.3 lacks some of these, and then every dispatch is a plain launch.
+#define CUDA_GRAPH_FUNCTIONS(X)                                                                    \
+    X(launch_with, cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))       \
+    X(graph_create, cuGraphCreate, (CUgraph *, unsigned))                                          \
+    X(graph_destroy, cuGraphDestroy, (CUgraph))                                                    \
+    X(graph_add_kernel, cuGraphAddKernelNode_v2,                                                   \
+      (CUgraphNode *, CUgraph, const CUgraphNode *, size_t, const CUDA_KERNEL_NODE_PARAMS *))      \
+    X(graph_add_edges, cuGraphAddDependencies_v2,                                                  \
+      (CUgraph, const CUgraphNode *, const CUgraphNode *, const CUgraphEdgeData *, size_t))        \
+    X(graph_instantiate, cuGraphInstantiateWithFlags,                                              \
+      (CUgraphExec *, CUgraph, unsigned long long))                                                \
+    X(executable_set_kernel, cuGraphExecKernelNodeSetParams_v2,                                    \
+      (CUgraphExec, CUgraphNode, const CUDA_KERNEL_NODE_PARAMS *))                                 \
+    X(executable_launch, cuGraphLaunch, (CUgraphExec, CUstream))                                   \
+    X(executable_destroy, cuGraphExecDestroy, (CUgraphExec))
+
 #ifndef CUDA_VERSION
 typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUjit_option, CUjitInputType;
 typedef int CUdevice;
@@ -71,7 +91,43 @@ typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
 typedef struct CUlinkState_st *CUlinkState;
+typedef struct CUgraph_st *CUgraph;
+typedef struct CUgraphNode_st *CUgraphNode;
+typedef struct CUgraphExec_st *CUgraphExec;
+
+typedef struct CUDA_KERNEL_NODE_PARAMS {
+    CUfunction func;
+    unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+    void **kernelParams, **extra, *kern, *ctx;
+} CUDA_KERNEL_NODE_PARAMS;
+
+typedef struct CUgraphEdgeData {
+    unsigned char from_port, to_port, type, reserved[5];
+} CUgraphEdgeData;
+
+typedef struct CUlaunchAttribute {
+    unsigned id;
+    _Alignas(8) union {
+        int programmaticStreamSerializationAllowed;
+        char pad[64];
+    } value;
+} CUlaunchAttribute;
+
+typedef struct CUlaunchConfig {
+    unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+    CUstream hStream;
+    CUlaunchAttribute *attrs;
+    unsigned numAttrs;
+} CUlaunchConfig;
 #endif
+
+// These hold for NVIDIA's declarations too.
+_Static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS) == 72 &&
+                   offsetof(CUDA_KERNEL_NODE_PARAMS, kernelParams) == 40 &&
+                   sizeof(CUgraphEdgeData) == 8 && offsetof(CUgraphEdgeData, type) == 2 &&
+                   sizeof(CUlaunchAttribute) == 72 && offsetof(CUlaunchAttribute, value) == 8 &&
+                   sizeof(CUlaunchConfig) == 56 && offsetof(CUlaunchConfig, numAttrs) == 48,
+               "the driver's structs");
 
 #define DECLARE_CONSTANT(name, original, value) DRIVER_##name = (value),
 enum { CUDA_CONSTANTS(DECLARE_CONSTANT) };
@@ -79,6 +135,8 @@ enum { CUDA_CONSTANTS(DECLARE_CONSTANT) };
 #define DECLARE_FUNCTION(field, symbol, parameters) CUresult(*field) parameters;
 extern struct cuda_driver {
     CUDA_FUNCTIONS(DECLARE_FUNCTION)
+    CUDA_GRAPH_FUNCTIONS(DECLARE_FUNCTION)
+    bool has_graphs;
 } cuda;
 
 // Loads and initialises the driver. Call it from one thread at a time.

@@ -1,6 +1,7 @@
 // From PTX to a loaded function.
 #include "backends/cuda/cuda.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,6 +63,9 @@ wz_status cuda_load(void *device, const json_t *facts, bytes binary, void **resu
         return out_of_memory();
     program->dynamic_start = (uint32_t)json_size(facts, "dynamic_start");
     program->clipped_axes = (uint32_t)json_size(facts, "clipped_axes");
+    static atomic_uint_fast64_t loaded;
+    program->number = loaded++;
+    program->can_start_early = cuda.has_graphs && json_flag(facts, "starts_early");
     CUresult outcome = IN_CONTEXT(device, load_module(device, binary, program));
     if (outcome)
         free(program);

@@ -1,13 +1,15 @@
 // A queue is a stream, with an event after each batch in flight.
 #include "backends/cuda/cuda.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 typedef struct cuda_queue {
     cuda_device *device;
     CUstream stream;
     CUevent events[BATCHES_IN_FLIGHT]; // each made on first use
-    uint64_t submitted;
+    known_run *runs;
+    _Atomic uint64_t submitted, drained; // the last that was waited for with none after it
 } cuda_queue;
 
 wz_status cuda_create_queue(void *device, void **queue)
@@ -48,8 +50,17 @@ static CUresult issue_batch(cuda_queue *q, uint64_t serial, const command *first
 {
     CUevent *event = &q->events[serial % BATCHES_IN_FLIGHT];
     CUresult result = *event ? 0 : cuda.event_create(event, DRIVER_EVENT_WITHOUT_TIMING);
-    for (const command *c = first; c && !result; c = c->next)
-        result = issue(q, c);
+    for (const command *c = first; c && !result;) {
+        dispatch_run run = {c, 0, (unsigned)(c - first),
+                            (unsigned)((serial - q->drained) % BATCHES_IN_FLIGHT)};
+        for (; c && c->kind == DISPATCH_COMMAND && cuda_first_piece(c); c = c->next)
+            run.count++;
+        result = cuda_launch_run(&q->runs, &run, q->stream);
+        if (c && !result) {
+            result = issue(q, c);
+            c = c->next;
+        }
+    }
     q->submitted = serial;
     return result ? result : cuda.event_record(*event, q->stream);
 }
@@ -62,7 +73,9 @@ wz_status cuda_submit(void *queue, uint64_t serial, const command *first, bool w
 
 wz_status cuda_wait(void *queue, uint64_t serial)
 {
-    const cuda_queue *q = queue;
+    cuda_queue *q = queue;
+    if (serial == q->submitted)
+        q->drained = serial;
     return cuda_status(
         IN_CONTEXT(q->device, cuda.event_wait(q->events[serial % BATCHES_IN_FLIGHT])),
         "queued work failed");

@@ -122,17 +122,28 @@ static json_t *describe_library_type(const char *name)
     return NULL;
 }
 
-static json_t *describe_array(LLVMValueRef element_type, json_int_t size, int pointers)
+static json_t *array_of(json_t *element, json_int_t length)
 {
-    json_t *element = describe(element_type, pointers);
-    json_int_t length = number(element, "size") ? size / number(element, "size") : 0;
-    json_t *result = make_type(format("%s[%lld]", json_text(element, "name"), length), size,
-                               number(element, "alignment"), json_text(element, "scalar"));
+    const char *name = json_text(element, "name");
+    int base = (int)strcspn(name, "[");
+    json_t *result = make_type(format("%.*s[%lld]%s", base, name, length, name + base),
+                               length * number(element, "size"), number(element, "alignment"),
+                               json_text(element, "scalar"));
     json_object_set_new(result, "length", json_integer(length));
-    if (!json_text(element, "scalar"))
+    if (!json_text(element, "scalar") || number(element, "length"))
         json_object_set(result, "element", element);
     json_decref(element);
     return result;
+}
+
+// One type stands for all the dimensions of a C array, and `bounds` lists them.
+static json_t *describe_array(LLVMValueRef element_type, LLVMValueRef bounds, json_int_t size,
+                              int pointers)
+{
+    json_t *element = describe(element_type, pointers);
+    for (unsigned i = bounds ? LLVMGetMDNodeNumOperands(bounds) : 0; i > 1; i--)
+        element = array_of(element, LLVMConstIntGetSExtValue(field(field(bounds, i - 1), 0)));
+    return array_of(element, number(element, "size") ? size / number(element, "size") : 0);
 }
 
 static json_t *make_pointer(const char *name, json_t *pointee, bool is_read_only)
@@ -211,14 +222,14 @@ static json_t *describe(LLVMValueRef declared, int pointers)
     if (tag_of(type) == TAG_POINTER || tag_of(type) == TAG_REFERENCE)
         return describe_pointer(field(type, BASE_TYPE), pointers);
     if (tag_of(type) == TAG_ARRAY)
-        return describe_array(field(type, BASE_TYPE), size, pointers);
+        return describe_array(field(type, BASE_TYPE), field(type, ELEMENTS), size, pointers);
     if (starts_with(name, FUNCTION_TABLE "<"))
         return make_pointer(FUNCTION_TABLE, make_type(FUNCTION_TABLE, 4, 4, NULL), true);
     LLVMValueRef scope = field(type, SCOPE), parameter = field(field(type, TEMPLATE_PARAMETERS), 0);
     if (tag_of(scope) == TAG_NAMESPACE && equal(text_field(scope, NAME), "metal")) {
         json_t *known =
             starts_with(name, "array<") && parameter
-                ? describe_array(field(parameter, TEMPLATE_PARAMETER_TYPE), size, pointers)
+                ? describe_array(field(parameter, TEMPLATE_PARAMETER_TYPE), NULL, size, pointers)
                 : describe_library_type(name);
         if (known)
             return known;

@@ -142,8 +142,9 @@ preprocessed preprocess(bytes options)
     const char *main_file = NULL, *name = NULL;
     list arguments = {0}, descriptors = {0};
     // Microsoft's extensions are on for one effect: macros inside #pragma unroll are expanded.
+    const char *predefined = STANDARD_FOLDER "predefined.h";
     ADD_ARGUMENTS(&arguments, "-E", "-dI", "-fms-extensions", "-x", "c++", "-I", MEMORY_FOLDER,
-                  "-include", STANDARD_FOLDER "predefined.h", "-isystem", STANDARD_FOLDER);
+                  "-include", predefined, "-isystem", STANDARD_FOLDER);
 
     for (char *at = options.data; at < options.data + options.size; at += strlen(at) + 1) {
         char *value = at + 1;

@@ -71,6 +71,9 @@ void isolate_entry(unit *u)
     prepare_for_inlining(u);
     run_llvm_passes(u, "globaldce");
     FOR_LIST (LLVMValueRef, function, functions_of(u)) {
+        // Once types are stripped, two declarations on one line would share a description.
+        if (LLVMIsDeclaration(function))
+            LLVMGlobalClearMetadata(function);
         if (!LLVMGetIntrinsicID(function))
             drop_promises(function, LLVMCountParams(function));
         FOR_LIST (LLVMValueRef, instruction, instructions_of(function))

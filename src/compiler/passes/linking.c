@@ -9,6 +9,11 @@
 #include "compiler/ir/calls.h"
 #include "compiler/passes/passes.h"
 
+#include <xxhash.h>
+
+// Marks an entry whose pointers mean nothing to the functions that it is linked with.
+#define HAS_OWN_POINTERS "wootz-own-pointers"
+
 // The library's numbers for linked functions have their top bit set.
 typedef struct candidate {
     LLVMValueRef function;
@@ -86,13 +91,14 @@ void resolve_own_pointers(unit *u)
                 list_add(&direct_calls, user);
         if (direct_calls.count == users.count)
             continue;
-        add_candidate(&candidates, function, (uint32_t)candidates.count + 1);
-        LLVMReplaceAllUsesWith(function,
-                               LLVMConstIntToPtr(int64(u, (int64_t)candidates.count), u->ptr));
+        uint32_t number = XXH32(name_of(function), strlen(name_of(function)), 0) >> 1 | 1;
+        add_candidate(&candidates, function, number);
+        LLVMReplaceAllUsesWith(function, LLVMConstIntToPtr(int64(u, number), u->ptr));
         FOR_LIST (LLVMValueRef, call, direct_calls)
             LLVMSetOperand(call, LLVMGetNumArgOperands(call), function);
     }
     if (candidates.count) {
+        LLVMAddTargetDependentFunctionAttr(u->entry, HAS_OWN_POINTERS, "");
         choose_callees(u, &candidates, false);
         run_llvm_passes(u, INLINE_ALL);
     }
@@ -114,6 +120,12 @@ static void link_declaration(unit *u, LLVMValueRef declared, LLVMValueRef functi
 void link_functions(unit *u)
 {
     list candidates = {0}, functions = link_requested_functions(u);
+    FOR_LIST (LLVMValueRef, function, functions_of(u))
+        if (functions.count &&
+            LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, HAS_OWN_POINTERS,
+                                          strlen(HAS_OWN_POINTERS)))
+            refuse_at(function, "this takes the address of a function, which is not supported in a "
+                                "pipeline with linked functions; use a visible_function_table");
     FOR_LIST (LLVMValueRef, function, functions) {
         const json_t *described =
             json_array_get(json_object_get(u->request, "linked"), function_index);

@@ -9,6 +9,7 @@ void isolate_entry(unit *u);
 void check_globals(unit *u);
 void relax_accesses(unit *u);
 void define_arithmetic(unit *u);
+void prune_recursion(unit *u);
 void resolve_own_pointers(unit *u);
 void localise_globals(unit *u);
 void split_aggregates(unit *u);

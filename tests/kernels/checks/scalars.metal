@@ -167,3 +167,24 @@ CHECKS(half_intrinsics_need_no_library)
     halves[0] = fmax(a, b), halves[1] = fmin(a, b), halves[2] = floor(a), halves[3] = round(b);
     CHECK(*(device half4 *)(halves + zero) == half4(2.5, -0.5, 2, -1));
 }
+
+float from_above(float x);
+
+float from_below(float x)
+{
+    if (x >= 12)
+        return from_above(x) + 1;
+    return x;
+}
+
+float from_above(float x)
+{
+    if (x < 12)
+        return from_below(x) * 2;
+    return -x;
+}
+
+CHECKS(recursion_that_cannot_happen)
+{
+    CHECK(from_above(HIDE(3.0f)) == 6 && from_below(HIDE(20.0f)) == -19);
+}

@@ -2,7 +2,7 @@
 // constant reference, zero for a constant pointer, or null.
 // Leaves: a CUDA kernel whose one parameter is the launch of base/abi.h. The reply's slots get
 // "inline_offset" and "inline_size" where their bytes may be in it, and it gets "slots_offset",
-// "launch_size" and "dynamic_start".
+// "launch_size", "dynamic_start" and "starts_early".
 #include "base/abi.h"
 #include "compiler/ir/calls.h"
 #include "compiler/passes/passes.h"
@@ -88,11 +88,29 @@ static size_t read_argument(unit *u, LLVMValueRef launch, unsigned index, size_t
     return size;
 }
 
+// The kernel may be launched while those that it depends on still run. Every thread waits for them,
+// even one that has nothing to do, so that the kernel's end implies theirs.
+static void allow_early_start(unit *u, LLVMValueRef kernel, LLVMValueRef launch)
+{
+    LLVMBuilderRef b = u->builder;
+    LLVMBasicBlockRef early = new_block(u, kernel, "early"), ready = new_block(u, kernel, "ready");
+    LLVMValueRef flag = launch_field(u, launch, u->i32, offsetof(cuda_launch, starts_early));
+    LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, flag, ""), early, ready);
+    LLVMPositionBuilderAtEnd(b, early);
+    build_call(u, "llvm.nvvm.griddepcontrol.wait", u->none, NULL, 0);
+    build_call(u, "llvm.nvvm.griddepcontrol.launch.dependents", u->none, NULL, 0);
+    LLVMBuildBr(b, ready);
+    LLVMPositionBuilderAtEnd(b, ready);
+    json_object_set_new(u->reply, "starts_early", json_true());
+}
+
 void read_arguments(unit *u)
 {
     place_static_threadgroup(u);
     LLVMValueRef kernel = declare_kernel(u), launch = LLVMGetParam(kernel, 0);
     LLVMPositionBuilderAtEnd(u->builder, new_block(u, kernel, ""));
+    if (equal(json_text(u->request, "target"), "sm_90"))
+        allow_early_start(u, kernel, launch);
     build_positions(u, kernel, launch);
     LLVMBasicBlockRef last = LLVMGetInsertBlock(u->builder),
                       body = LLVMGetEntryBasicBlock(u->entry);

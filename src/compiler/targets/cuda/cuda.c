@@ -2,6 +2,17 @@
 
 #include "compiler/targets/targets.h"
 
+// An invariant load becomes ld.global.nc, which ptxas may move ahead of the wait for earlier
+// kernels.
+static void keep_loads_coherent(unit *u)
+{
+    unsigned kind =
+        LLVMGetMDKindIDInContext(u->context, "invariant.load", strlen("invariant.load"));
+    FOR_LIST (LLVMValueRef, instruction, instructions_of(u->entry))
+        if (json_flag(u->reply, "starts_early"))
+            LLVMSetMetadata(instruction, kind, NULL);
+}
+
 void lower_for_cuda(unit *u, const char *target)
 {
     static const pass passes[] = {
@@ -12,6 +23,7 @@ void lower_for_cuda(unit *u, const char *target)
         {"function(infer-address-spaces),default<O3>,function(infer-address-spaces,infer-"
          "alignment)"},
         PASS(widen_accesses),
+        PASS(keep_loads_coherent),
     };
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();

@@ -52,9 +52,9 @@ static LLVMValueRef load_either(unit *u, LLVMTypeRef type, LLVMValueRef slot, LL
         bits / 8);
 
     char letter = "hrl"[register_bits / 32];
-    const char *code = format(
-        "{ .reg .pred p; setp.ne.u64 p, $1, 0; mov.b%u $0, $3; @p ld.global.nc.u%u $0, [$2]; }",
-        register_bits, bits);
+    const char *code =
+        format("{ .reg .pred p; setp.ne.u64 p, $1, 0; mov.b%u $0, $3; @p ld.global.u%u $0, [$2]; }",
+               register_bits, bits);
     const char *constraints = format("=&%c,l,l,%c", letter, letter);
     LLVMTypeRef signature = LLVMFunctionType(held, (LLVMTypeRef[]){u->i64, u->i64, held}, 3, false);
     LLVMValueRef assembly =

@@ -1,0 +1,82 @@
+// The allocator, and large transfers.
+#include "support.h"
+
+enum { MIB = 1 << 20 };
+
+static wz_memory_info memory_now(void)
+{
+    wz_memory_info info;
+    OK(wz_device_get_memory(device, &info));
+    return info;
+}
+
+DEVICE_TEST(a_steady_loop_of_temporaries_reuses_memory_that_is_still_in_use)
+{
+    enum { WORDS = 3 * MIB / 4, STEPS = 600 };
+    wz_pipeline *copy = pipeline_of("dispatch", "slow_copy"),
+                *increment = pipeline_of("dispatch", "count_visits");
+    wz_buffer *total = buffer_of(NULL, sizeof(uint32_t));
+    OK(wz_device_trim(device));
+    wz_memory_info before = memory_now();
+    for (int step = 0; step < STEPS; step++) {
+        wz_buffer *temporary;
+        OK(wz_buffer_create(
+            device, &(wz_buffer_desc){.size = sizeof(uint32_t[WORDS]), .uninitialised = true},
+            &temporary));
+        OK(wz_launch(queue, copy, wz_threads(1), total, temporary, 100));
+        OK(wz_launch(queue, increment, wz_threads(1), temporary));
+        OK(wz_launch(queue, copy, wz_threads(1), temporary, total, 0));
+        wz_buffer_release(temporary);
+    }
+    assert_int_equal(*(uint32_t *)contents_of(total), STEPS);
+    wz_memory_info after = memory_now();
+    assert_int_equal(after.driver_allocations, before.driver_allocations + 1);
+    assert_int_equal(after.in_use, before.in_use);
+    assert_int_equal(after.cached, 3 * MIB);
+}
+
+TEST(the_cache_of_memory_keeps_to_its_limit)
+{
+    wz_buffer *buffers[8];
+    OK(wz_device_trim(device));
+    wz_memory_info before = memory_now();
+    OK(wz_device_set_cache_limit(device, 10 * (uint64_t)MIB));
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        OK(wz_buffer_create(device, &(wz_buffer_desc){.size = 4 * MIB - 1}, &buffers[i]));
+    assert_int_equal(memory_now().in_use - before.in_use, 32 * MIB);
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        wz_buffer_release(buffers[i]);
+    assert_int_equal(memory_now().cached, 8 * MIB);
+    assert_true(memory_now().peak_in_use >= before.in_use + 32 * (uint64_t)MIB);
+    OK(wz_device_trim(device));
+    assert_int_equal(memory_now().cached, 0);
+    OK(wz_device_set_cache_limit(device, before.cache_limit));
+}
+
+TEST(sizes_are_rounded_up_by_little_and_never_down)
+{
+    for (size_t size = 1; size < (size_t)1 << 39; size += size / 11 + 1) {
+        wz_buffer *buffer;
+        uint64_t before = memory_now().in_use;
+        OK(wz_buffer_create(device, &(wz_buffer_desc){.size = size, .uninitialised = true},
+                            &buffer));
+        assert_in_range(memory_now().in_use - before, size,
+                        size > MIB ? size + size / 8 : 2 * size + 256);
+        wz_buffer_release(buffer);
+    }
+    OK(wz_device_trim(device));
+    assert_int_equal(memory_now().cached, 0);
+}
+
+DEVICE_TEST(a_large_transfer_moves_exactly_its_bytes)
+{
+    enum { SIZE = 37 * MIB + 13 };
+    uint64_t seed = 3;
+    char *sent = zeroed(SIZE + 2), *received = memset(zeroed(SIZE + 2), 1, SIZE + 2);
+    for (size_t i = 1; i <= SIZE; i++)
+        sent[i] = (char)next_random(&seed);
+    wz_buffer *buffer = buffer_of(NULL, SIZE + 2);
+    OK(wz_buffer_write(buffer, 1, SIZE, sent + 1));
+    OK(wz_buffer_read(buffer, 0, SIZE + 2, received));
+    assert_memory_equal(received, sent, SIZE + 2);
+}
