@@ -8,6 +8,9 @@ MAKEFLAGS += --no-print-directory
 VENV = $(BUILD)/venv
 FETCHED = $(BUILD)/fetched
 
+# Words in the names of the tests that ThreadSanitizer runs.
+THREADED_TESTS = thread queue model reuse concurrent prepared argument_buffer flight
+
 setup = $(if $(filter no,$(SETUP)),,scripts/setup $(1))
 configure = cmake -S . -B $(1) --log-level=WARNING $(2)
 build = cmake --build $(1) --parallel $(JOBS) $(2)
@@ -32,6 +35,9 @@ sanitize:
 	@$(call configure,$(BUILD)-sanitize,-DWOOTZ_SANITIZE=address$(comma)undefined -DWOOTZ_WERROR=ON)
 	@$(call build,$(BUILD)-sanitize)
 	$(BUILD)-sanitize/bin/wootz-tests
+	@$(call configure,$(BUILD)-threads,-DWOOTZ_SANITIZE=thread)
+	@$(call build,$(BUILD)-threads,--target wootz-tests)
+	setarch -R $(BUILD)-threads/bin/wootz-tests $(THREADED_TESTS)
 
 $(VENV)/ready: tests/conformance/requirements.txt
 	@$(call setup,python)

@@ -2,7 +2,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 add_executable(wootz-tests main.c support.c random_kernel.c scenarios.c ${test_sources})
-target_link_libraries(wootz-tests PRIVATE wootz PkgConfig::cmocka PkgConfig::jansson PNG::PNG Threads::Threads m)
+target_link_libraries(wootz-tests PRIVATE wootz PkgConfig::cmocka PkgConfig::jansson PNG::PNG Threads::Threads m ${CMAKE_DL_LIBS})
 
 # These two pass by compiling.
 include(CheckLanguage)

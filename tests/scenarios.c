@@ -83,6 +83,14 @@ static int use_after_fork(const char *unused)
     return waitpid(forked, &status, 0) != forked || status;
 }
 
+static int fault(const char *path)
+{
+    prepare(path, "wild");
+    must(wz_launch(queue, pipeline, wz_threads(1), out));
+    must(wz_queue_wait(queue));
+    return EXIT_SUCCESS;
+}
+
 static int run_with_denormals_flushed(const char *path)
 {
     _mm_setcsr(_mm_getcsr() | 0x8040);
@@ -99,6 +107,7 @@ int run_scenario(const char *name, const char *argument)
         {"full-disk", run_on_a_full_disk},
         {"exit", exit_with_work_queued},
         {"fork", use_after_fork},
+        {"fault", fault},
         {"flush", run_with_denormals_flushed},
     };
     for (size_t i = 0; i < COUNT_OF(scenarios); i++)

@@ -64,3 +64,13 @@ TEST(a_compiler_that_is_killed_while_idle_is_replaced)
     assert_non_null(
         pipeline_in(library_of(&(wz_library_desc){.source = "kernel void after() {}"}), "after"));
 }
+
+// On the CPU the program gets a signal instead, as from any other native code.
+DEVICE_TEST(a_fault_on_a_gpu_names_the_kernels_in_flight)
+{
+    outcome ended = RUN(SCENARIO(
+        "fault", write_text("wild.metal", "kernel void wild(device int *x) { x[1l << 44] = 1; }")));
+    assert_int_not_equal(ended.status, 0);
+    if (strcmp(wz_device_get_info(device)->name, "cpu") != 0)
+        CONTAINS(ended.errors, "The kernels in flight were \"wild\"");
+}

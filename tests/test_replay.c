@@ -94,3 +94,35 @@ DEVICE_TEST(a_graph_does_not_outlive_its_kernel)
     }
     assert_int_equal(*(int *)contents_of(sum), 300);
 }
+
+// Each part of an arena is copied to the next half, as ggml would, and the first is the slowest.
+DEVICE_TEST(concurrent_dispatches_are_ordered_by_barriers_and_against_the_rest)
+{
+    enum { PARTS = 6, HALF = PARTS * sizeof(uint32_t), ROUNDS = 3 };
+    wz_pipeline *copy = pipeline_of("dispatch", "slow_copy"),
+                *increment = pipeline_of("dispatch", "count_visits");
+    wz_buffer *arena = buffer_of(NULL, 2 * HALF);
+    wz_encoder *e;
+    OK(wz_encoder_create(queue, &e));
+    OK(wz_encoder_set_pipeline(e, copy));
+    FAILS(wz_encoder_end_concurrent(e), WZ_ERROR_INVALID, "no concurrent scope");
+    for (uint32_t repeat = 1; repeat <= 6; repeat++) {
+        OK(wz_launch(queue, increment, wz_threads(PARTS), arena));
+        OK(wz_encoder_begin_concurrent(e));
+        for (size_t round = 0; round < 2 * ROUNDS; round++) {
+            for (size_t part = 0; part < PARTS; part++) {
+                OK(wz_encoder_set_buffer(e, 0, arena, round % 2 * HALF + part * sizeof(uint32_t)));
+                OK(wz_encoder_set_buffer(
+                    e, 1, arena, !(round % 2) * HALF + (part + 1) % PARTS * sizeof(uint32_t)));
+                OK(wz_encoder_set_bytes(e, 2, &(uint32_t){part ? 0 : 20000}, sizeof(uint32_t)));
+                OK(wz_encoder_dispatch(e, wz_threads(1)));
+            }
+            OK(round + 1 < 2 * ROUNDS ? wz_encoder_barrier(e) : wz_encoder_end_concurrent(e));
+        }
+        OK(wz_launch(queue, increment, wz_threads(PARTS), arena));
+        const uint32_t *found = contents_of(arena);
+        for (int part = 0; part < PARTS; part++)
+            assert_true(found[part] == 2 * repeat && found[PARTS + part] == 2 * repeat - 1);
+    }
+    wz_encoder_release(e);
+}

@@ -26,4 +26,12 @@ WZ_CHECKED wz_status wz_encoder_set_threadgroup_memory(wz_encoder *encoder, uint
 // Checks the bindings and the grid against the pipeline, and adds the dispatch to the queue.
 WZ_CHECKED wz_status wz_encoder_dispatch(wz_encoder *encoder, wz_grid grid);
 
+// Between these, the user promises that this encoder's dispatches do not conflict with each other,
+// as when they write different parts of one buffer, and so they may overlap. They are still ordered
+// against all other work. A barrier is as ending the scope and beginning another; outside one it
+// does nothing.
+WZ_CHECKED wz_status wz_encoder_begin_concurrent(wz_encoder *encoder);
+WZ_CHECKED wz_status wz_encoder_barrier(wz_encoder *encoder);
+WZ_CHECKED wz_status wz_encoder_end_concurrent(wz_encoder *encoder);
+
 #endif

@@ -22,6 +22,8 @@
 #include <wootz/launch.h>
 #include <wootz/library.h>
 #include <wootz/memory.h>
+#include <wootz/native.h>
+#include <wootz/transfer.h>
 #include <wootz/number.h>
 #include <wootz/pipeline.h>
 #include <wootz/queue.h>

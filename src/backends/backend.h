@@ -8,6 +8,7 @@
 #include "base/message.h"
 
 #include <wootz/device.h>
+#include <wootz/native.h>
 
 enum { MOST_DEVICES = 64, BATCHES_IN_FLIGHT = 16, MOST_VARIANTS = 4 };
 
@@ -24,7 +25,9 @@ typedef struct device_description {
 typedef enum command_kind {
     DISPATCH_COMMAND,
     WRITE_COMMAND,
-    ZERO_COMMAND,
+    COPY_COMMAND,
+    FILL_COMMAND,
+    NATIVE_COMMAND,
     WAIT_COMMAND
 } command_kind;
 
@@ -42,7 +45,14 @@ typedef struct command {
             kernel_grid grid;
             uint32_t threadgroup_size; // the dynamic part
         } dispatch;
-        uint64_t address; // to write or to zero
+        struct {
+            uint64_t to, from;
+            uint32_t word; // to fill with; unless its bytes are equal, the range is whole words
+        } transfer;
+        struct {
+            wz_native_work *work;
+            void *context;
+        } native;
         struct {
             void *queue;
             uint64_t serial; // already submitted
@@ -89,6 +99,11 @@ typedef struct backend {
 } backend;
 
 extern const backend cuda_backend, cpu_backend, null_backend;
+
+static inline bool has_equal_bytes(uint32_t word)
+{
+    return word == (word & 0xff) * 0x01010101u;
+}
 
 static inline uint32_t groups_for(uint32_t threads, uint32_t group_size)
 {

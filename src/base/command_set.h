@@ -25,3 +25,9 @@ static inline void set_join(command_set *set, const command_set *other)
     for (unsigned i = 0; i < COMMAND_SET_WORDS; i++)
         set->words[i] |= other->words[i];
 }
+
+static inline void set_remove_all(command_set *set, const command_set *other)
+{
+    for (unsigned i = 0; i < COMMAND_SET_WORDS; i++)
+        set->words[i] &= ~other->words[i];
+}

@@ -23,7 +23,7 @@ static unsigned class_of(size_t size, size_t *capacity)
 
 static bool is_idle(wz_buffer *buffer)
 {
-    return !find_hazard(NULL, &(buffer_access){buffer, true}, &(size_t){0}, &(wz_queue *){NULL},
+    return !find_hazard(NULL, &(wz_access){buffer, true}, &(size_t){0}, &(wz_queue *){NULL},
                         &(uint64_t){0});
 }
 

@@ -172,8 +172,8 @@ wz_status wz_argument_encoder_set_buffer(wz_argument_encoder *encoder, uint32_t 
                     "bytes, and not %zu",
                     f->path, f->pointee_alignment, buffer->size, offset);
     uint64_t address = buffer ? buffer->address + offset : 0;
-    TRY(buffer_point_to(encoder->buffer, f->offset, (buffer_access){buffer, !f->is_read_only}));
-    return queue_write(device->own_queue, encoder->buffer, f->offset, &address, sizeof address);
+    TRY(buffer_point_to(encoder->buffer, f->offset, (wz_access){buffer, !f->is_read_only}));
+    return wz_queue_write(device->own_queue, encoder->buffer, f->offset, sizeof address, &address);
 }
 
 wz_status wz_argument_encoder_set_bytes(wz_argument_encoder *encoder, uint32_t id,
@@ -187,9 +187,6 @@ wz_status wz_argument_encoder_set_bytes(wz_argument_encoder *encoder, uint32_t i
     if (!size || size % each || size > f->size - skipped)
         return fail(WZ_ERROR_INVALID, "\"%s\" (id %u) takes %zu bytes%s, not %zu", f->path, id,
                     each, f->count > 1 ? " for each element that is left" : "", size);
-    for (size_t done = 0; done < size; done += MAX_INLINE_BYTES)
-        TRY(queue_write(encoder->buffer->device->own_queue, encoder->buffer,
-                        f->offset + skipped + done, (const char *)bytes + done,
-                        size - done < MAX_INLINE_BYTES ? size - done : MAX_INLINE_BYTES));
-    return WZ_OK;
+    return wz_queue_write(encoder->buffer->device->own_queue, encoder->buffer, f->offset + skipped,
+                          size, bytes);
 }

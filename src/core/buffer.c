@@ -16,8 +16,8 @@ wz_status wz_buffer_create(wz_device *device, const wz_buffer_desc *desc, wz_buf
     wz_status status = WZ_OK;
     if (desc->data)
         status = wz_buffer_write(made, 0, desc->size, desc->data);
-    else if (desc->size && !made->is_new && !desc->uninitialised)
-        status = queue_write(device->own_queue, made, 0, NULL, desc->size);
+    else if (!made->is_new && !desc->uninitialised)
+        status = wz_queue_fill(device->own_queue, made, 0, desc->size, "", 1);
     if (status)
         wz_buffer_release(made);
     else
@@ -49,17 +49,28 @@ size_t wz_buffer_size(const wz_buffer *buffer)
     return buffer ? buffer->size : 0;
 }
 
+uint64_t wz_buffer_address(const wz_buffer *buffer)
+{
+    return buffer ? buffer->address : 0;
+}
+
+wz_status check_range(const char *function, const wz_buffer *buffer, size_t offset, size_t size)
+{
+    if (!buffer)
+        return fail(WZ_ERROR_INVALID, "%s: the buffer is NULL", function);
+    if (offset > buffer->size || size > buffer->size - offset)
+        return fail(WZ_ERROR_INVALID, "%s: %zu bytes at offset %zu do not fit in a buffer of %zu",
+                    function, size, offset, buffer->size);
+    return device_check(buffer->device);
+}
+
 static wz_status prepare_transfer(wz_buffer *buffer, size_t offset, size_t size, const void *host,
                                   bool writes)
 {
     const char *function = writes ? "wz_buffer_write" : "wz_buffer_read";
-    if (!buffer || (size && !host))
-        return fail(WZ_ERROR_INVALID, "%s: the %s is NULL", function,
-                    buffer ? "host's pointer" : "buffer");
-    if (offset > buffer->size || size > buffer->size - offset)
-        return fail(WZ_ERROR_INVALID, "%s: %zu bytes at offset %zu do not fit in a buffer of %zu",
-                    function, size, offset, buffer->size);
-    TRY(device_check(buffer->device));
+    TRY(check_range(function, buffer, offset, size));
+    if (size && !host)
+        return fail(WZ_ERROR_INVALID, "%s: the host's pointer is NULL", function);
     return wait_for_buffer(buffer, writes);
 }
 

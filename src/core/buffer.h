@@ -11,15 +11,10 @@ typedef struct buffer_use {
     command_set writers, readers; // in `last_use`: the latest write, and the reads since
 } buffer_use;
 
-typedef struct buffer_access {
-    wz_buffer *buffer;
-    bool writes;
-} buffer_access;
-
 // In an argument buffer, which keeps what it points to alive.
 typedef struct stored_pointer {
     size_t offset;
-    buffer_access to;
+    wz_access to;
 } stored_pointer;
 
 struct wz_buffer {
@@ -39,17 +34,20 @@ struct wz_buffer {
     wz_buffer *prev, *next; // once it is released
 };
 
+// Fails unless the device works and these bytes are in the buffer.
+wz_status check_range(const char *function, const wz_buffer *buffer, size_t offset, size_t size);
+
 // ---- pointees.c
 
 // Records what the pointer at an offset now points to, if anything.
-wz_status buffer_point_to(wz_buffer *buffer, size_t offset, buffer_access to);
+wz_status buffer_point_to(wz_buffer *buffer, size_t offset, wz_access to);
 
 typedef struct access_list {
-    buffer_access *items; // malloc'd
+    wz_access *items; // malloc'd
     size_t count, capacity;
 } access_list;
 
 // With the device locked. Lists these accesses and all that their buffers lead to, each buffer
 // once.
-wz_status reach_pointees(wz_device *device, const buffer_access *accesses, size_t count,
+wz_status reach_pointees(wz_device *device, const wz_access *accesses, size_t count,
                          access_list *reached);

@@ -11,7 +11,7 @@ typedef struct dispatch {
     const bindings *bound;
     uint64_t slots[MOST_SLOTS];
     const binding *inlined[MOST_SLOTS]; // for the slots whose bytes go with the arguments
-    buffer_access accesses[MAX_BINDINGS];
+    wz_access accesses[MAX_BINDINGS];
     wz_buffer *staged[MAX_BINDINGS];
     size_t access_count, staged_count, data_size;
     size_t threadgroup_asked, threadgroup_size; // without and with slack
@@ -108,11 +108,10 @@ static wz_status place_argument(dispatch *d, size_t position)
     if (!buffer) {
         TRY(allocator_take(d->queue->device, b->size, false, &buffer));
         d->staged[d->staged_count++] = buffer;
-        if (b->size)
-            TRY(queue_write(d->queue, buffer, 0, b->bytes, b->size));
+        TRY(wz_queue_write(d->queue, buffer, 0, b->size, b->bytes));
     }
     d->slots[position] = buffer->address + (b->buffer ? b->offset : 0);
-    d->accesses[d->access_count++] = (buffer_access){buffer, s->info.is_written};
+    d->accesses[d->access_count++] = (wz_access){buffer, s->info.is_written};
     return WZ_OK;
 }
 
@@ -145,7 +144,9 @@ static wz_status submit(dispatch *d, kernel_grid grid)
 
     command *added;
     TRY(queue_begin_command(
-        d->queue, &(command_needs){d->data_size, d->accesses, d->access_count, pipeline}, &added));
+        d->queue,
+        &(command_needs){d->data_size, d->accesses, d->access_count, pipeline, d->bound->span},
+        &added));
     added->kind = DISPATCH_COMMAND;
     added->size = pipeline->arguments_size;
     added->dispatch.programs[0] = programs[0];

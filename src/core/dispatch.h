@@ -18,6 +18,7 @@ typedef struct bindings {
     uint32_t buffers_set, lengths_set; // a bit for each index; the rest of the arrays is not read
     binding buffers[MAX_BINDINGS];
     size_t threadgroup_lengths[MAX_BINDINGS];
+    concurrent_span *span; // NULL outside a concurrent scope
 } bindings;
 
 wz_status encode_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound,

@@ -7,6 +7,7 @@ struct wz_encoder {
     wz_queue *queue;
     wz_pipeline *pipeline;
     bindings bound;
+    concurrent_span span;
     void *storage[MAX_BINDINGS]; // for inline bytes, made on first use
 };
 
@@ -117,4 +118,29 @@ wz_status wz_encoder_dispatch(wz_encoder *encoder, wz_grid grid)
     if (!encoder->pipeline)
         return fail(WZ_ERROR_INVALID, "%s: no pipeline is set", __func__);
     return encode_dispatch(encoder->queue, encoder->pipeline, &encoder->bound, &grid);
+}
+
+wz_status wz_encoder_begin_concurrent(wz_encoder *encoder)
+{
+    REQUIRE(encoder);
+    if (encoder->bound.span)
+        return fail(WZ_ERROR_INVALID, "%s: a concurrent scope is already open", __func__);
+    encoder->bound.span = &encoder->span;
+    return wz_encoder_barrier(encoder);
+}
+
+wz_status wz_encoder_barrier(wz_encoder *encoder)
+{
+    REQUIRE(encoder);
+    encoder->span = (concurrent_span){0};
+    return WZ_OK;
+}
+
+wz_status wz_encoder_end_concurrent(wz_encoder *encoder)
+{
+    REQUIRE(encoder);
+    if (!encoder->bound.span)
+        return fail(WZ_ERROR_INVALID, "%s: no concurrent scope is open", __func__);
+    encoder->bound.span = NULL;
+    return WZ_OK;
 }

@@ -11,8 +11,8 @@ static uint64_t serial_to_follow(const buffer_use *use, bool writes)
     return serial > use->queue->retired ? serial : 0;
 }
 
-bool find_hazard(const wz_queue *queue, const buffer_access *access, size_t *position,
-                 wz_queue **other, uint64_t *serial)
+bool find_hazard(const wz_queue *queue, const wz_access *access, size_t *position, wz_queue **other,
+                 uint64_t *serial)
 {
     while (*position < access->buffer->use_count) {
         const buffer_use *use = &access->buffer->uses[(*position)++];
@@ -39,12 +39,12 @@ buffer_use *use_by_queue(wz_buffer *buffer, wz_queue *queue)
     return &uses[buffer->use_count++];
 }
 
-command_set record_accesses(wz_queue *queue, unsigned place, const buffer_access *accesses,
-                            size_t count)
+command_set record_accesses(wz_queue *queue, unsigned place, const command_needs *needs)
 {
     uint64_t serial = queue->committed + 1;
     command_set after = {0};
-    for (const buffer_access *access = accesses; access < accesses + count; access++) {
+    for (size_t i = 0; i < needs->access_count; i++) {
+        const wz_access *access = &needs->accesses[i];
         buffer_use *use = use_by_queue(access->buffer, queue);
         if (use->last_use != serial)
             use->writers = use->readers = (command_set){0};
@@ -52,13 +52,19 @@ command_set record_accesses(wz_queue *queue, unsigned place, const buffer_access
         set_join(&after, &use->writers);
         if (access->writes) {
             set_join(&after, &use->readers);
-            use->writers = use->readers = (command_set){0};
+            // A write stands for the earlier uses only if it follows all of them.
+            if (!needs->span)
+                use->writers = use->readers = (command_set){0};
             use->last_write = serial;
         }
         set_add(access->writes ? &use->writers : &use->readers, place);
     }
-    // A buffer that is bound twice would have the command follow itself.
-    after.words[place / 64] &= ~((uint64_t)1 << place % 64);
+    // Alone it is still a span, as a buffer that is bound twice would have it follow itself.
+    concurrent_span alone = {0}, *span = needs->span ? needs->span : &alone;
+    if (span->serial != serial)
+        *span = (concurrent_span){serial};
+    set_add(&span->members, place);
+    set_remove_all(&after, &span->members);
     return after;
 }
 
@@ -69,7 +75,7 @@ wz_status wait_for_buffer(wz_buffer *buffer, bool writes)
     uint64_t serial;
     pthread_mutex_lock(&buffer->device->lock);
     for (size_t at = 0;
-         !status && find_hazard(NULL, &(buffer_access){buffer, writes}, &at, &queue, &serial);)
+         !status && find_hazard(NULL, &(wz_access){buffer, writes}, &at, &queue, &serial);)
         status = queue_wait_for(queue, serial);
     pthread_mutex_unlock(&buffer->device->lock);
     return status;

@@ -70,6 +70,7 @@ wz_status wz_launch_arguments(wz_queue *queue, wz_pipeline *pipeline, wz_grid gr
                     pipeline->info.binding_count, count);
     bindings bound;
     bound.buffers_set = bound.lengths_set = 0;
+    bound.span = NULL;
     uint64_t numbers[MOST_SLOTS];
     for (size_t i = 0; i < count; i++)
         TRY(bind_argument(pipeline, pipeline->slots[i].info.parameter, &arguments[i], &numbers[i],

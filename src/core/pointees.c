@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 // Each walk has its own mark, so that a buffer is listed once.
-static bool visit(access_list *list, buffer_access access, uint64_t mark)
+static bool visit(access_list *list, wz_access access, uint64_t mark)
 {
     wz_buffer *buffer = access.buffer;
     if (list->count && buffer->mark == mark) {
@@ -12,7 +12,7 @@ static bool visit(access_list *list, buffer_access access, uint64_t mark)
         return true;
     }
     if (list->count == list->capacity) {
-        buffer_access *items = reallocarray(list->items, 2 * list->capacity + 64, sizeof *items);
+        wz_access *items = reallocarray(list->items, 2 * list->capacity + 64, sizeof *items);
         if (!items)
             return false;
         *list = (access_list){items, list->count, 2 * list->capacity + 64};
@@ -22,7 +22,7 @@ static bool visit(access_list *list, buffer_access access, uint64_t mark)
     return true;
 }
 
-wz_status reach_pointees(wz_device *device, const buffer_access *accesses, size_t count,
+wz_status reach_pointees(wz_device *device, const wz_access *accesses, size_t count,
                          access_list *reached)
 {
     uint64_t mark = ++device->last_mark;
@@ -59,8 +59,7 @@ static stored_pointer *pointer_at(wz_buffer *buffer, size_t offset)
 }
 
 // A circle of references would never be freed, so one to the buffer itself is not counted.
-static wz_status point_locked(wz_buffer *buffer, size_t offset, buffer_access to,
-                              wz_buffer **dropped)
+static wz_status point_locked(wz_buffer *buffer, size_t offset, wz_access to, wz_buffer **dropped)
 {
     if (to.buffer && to.buffer != buffer && to.buffer->pointer_count) {
         access_list reached = {0};
@@ -80,7 +79,7 @@ static wz_status point_locked(wz_buffer *buffer, size_t offset, buffer_access to
     return WZ_OK;
 }
 
-wz_status buffer_point_to(wz_buffer *buffer, size_t offset, buffer_access to)
+wz_status buffer_point_to(wz_buffer *buffer, size_t offset, wz_access to)
 {
     wz_buffer *dropped = NULL;
     pthread_mutex_lock(&buffer->device->lock);

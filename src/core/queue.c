@@ -146,7 +146,7 @@ static command *append(wz_queue *queue, size_t data_size)
 }
 
 // Makes the queue wait for the other queues' work that one access depends on.
-static wz_status follow_hazards(wz_queue *queue, const buffer_access *access, bool *waited)
+static wz_status follow_hazards(wz_queue *queue, const wz_access *access, bool *waited)
 {
     if (!use_by_queue(access->buffer, queue))
         return out_of_memory();
@@ -201,7 +201,7 @@ wz_status queue_begin_command(wz_queue *queue, const command_needs *given, comma
                             current->pipelines[current->pipeline_count - 1] != needs->pipeline))
         wz_pipeline_retain(current->pipelines[current->pipeline_count++] = needs->pipeline);
     *result = append(queue, needs->data_size);
-    (*result)->after = record_accesses(queue, place, needs->accesses, needs->access_count);
+    (*result)->after = record_accesses(queue, place, needs);
     return WZ_OK;
 }
 
@@ -211,20 +211,6 @@ wz_status queue_end_command(wz_queue *queue)
     wz_status status = is_full ? queue_commit_through(queue, UINT64_MAX, false) : WZ_OK;
     pthread_mutex_unlock(&queue->device->lock);
     return status;
-}
-
-wz_status queue_write(wz_queue *queue, wz_buffer *buffer, size_t offset, const void *data,
-                      size_t size)
-{
-    command *added;
-    TRY(queue_begin_command(
-        queue, &(command_needs){data ? size : 0, &(buffer_access){buffer, true}, 1, NULL}, &added));
-    added->kind = data ? WRITE_COMMAND : ZERO_COMMAND;
-    added->address = buffer->address + offset;
-    added->size = size;
-    if (data)
-        memcpy(added->data, data, size);
-    return queue_end_command(queue);
 }
 
 static wz_status add_queue(wz_device *device, wz_queue **result)

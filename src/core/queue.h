@@ -4,6 +4,7 @@
 #include "core/buffer.h"
 
 #include <wootz/queue.h>
+#include <wootz/transfer.h>
 
 typedef struct command_buffer command_buffer;
 
@@ -26,12 +27,19 @@ struct wz_queue {
     access_list reached; // by the command being added
 };
 
+// Commands of one command buffer that the user promises do not conflict.
+typedef struct concurrent_span {
+    uint64_t serial;
+    command_set members;
+} concurrent_span;
+
 // What a new command needs.
 typedef struct command_needs {
     size_t data_size;
-    const buffer_access *accesses;
+    const wz_access *accesses;
     size_t access_count;
     wz_pipeline *pipeline; // only with one does the command follow pointers in its buffers
+    concurrent_span *span; // that it joins, if any
 } command_needs;
 
 // Adds a command after all that it depends on. On success the device is locked: the caller fills
@@ -39,10 +47,6 @@ typedef struct command_needs {
 // 32-aligned.
 wz_status queue_begin_command(wz_queue *queue, const command_needs *needs, command **result);
 wz_status queue_end_command(wz_queue *queue);
-
-// Fills part of a buffer, with zeros if `data` is NULL. The data is copied.
-wz_status queue_write(wz_queue *queue, wz_buffer *buffer, size_t offset, const void *data,
-                      size_t size);
 
 // Waits until the host may read the buffer, or write it.
 wz_status wait_for_buffer(wz_buffer *buffer, bool writes);
@@ -60,14 +64,13 @@ wz_status queue_wait_for(wz_queue *queue, uint64_t serial);
 
 // The first use by another queue that these accesses must come after, and that `queue` has not yet
 // been told to wait for. Returns false if there is none.
-bool find_hazard(const wz_queue *queue, const buffer_access *access, size_t *position,
-                 wz_queue **other, uint64_t *serial);
+bool find_hazard(const wz_queue *queue, const wz_access *access, size_t *position, wz_queue **other,
+                 uint64_t *serial);
 
 // Records the accesses of the command at this place of the queue's current command buffer, and
 // gives the commands there that it must come after. Each buffer has its record for the queue
 // already.
-command_set record_accesses(wz_queue *queue, unsigned place, const buffer_access *accesses,
-                            size_t count);
+command_set record_accesses(wz_queue *queue, unsigned place, const command_needs *needs);
 
 // The buffer's record for this queue, which is made if need be. NULL if memory has run out.
 buffer_use *use_by_queue(wz_buffer *buffer, wz_queue *queue);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 typedef struct cpu_queue {
     pool *pool;
@@ -26,10 +27,20 @@ static wz_status run_command(cpu_queue *q, const command *c)
     case DISPATCH_COMMAND:
         return cpu_dispatch(q->pool, c, &q->scratch);
     case WRITE_COMMAND:
-        memcpy(host_pointer(c->address), c->data, c->size);
+        memcpy(host_pointer(c->transfer.to), c->data, c->size);
         break;
-    case ZERO_COMMAND:
-        memset(host_pointer(c->address), 0, c->size);
+    case COPY_COMMAND:
+        memcpy(host_pointer(c->transfer.to), host_pointer(c->transfer.from), c->size);
+        break;
+    case FILL_COMMAND:
+        if (has_equal_bytes(c->transfer.word))
+            memset(host_pointer(c->transfer.to), (uint8_t)c->transfer.word, c->size);
+        else
+            wmemset(host_pointer(c->transfer.to), (wchar_t)c->transfer.word,
+                    c->size / sizeof(wchar_t));
+        break;
+    case NATIVE_COMMAND:
+        c->native.work(NULL, c->native.context);
         break;
     case WAIT_COMMAND:
         return cpu_wait(c->wait.queue, c->wait.serial);

@@ -41,6 +41,8 @@
     X(allocate_pinned, cuMemHostAlloc, (void **, size_t, unsigned))                                \
     X(free, cuMemFree_v2, (CUdeviceptr))                                                           \
     X(fill, cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream))                       \
+    X(fill_words, cuMemsetD32Async, (CUdeviceptr, unsigned, size_t, CUstream))                     \
+    X(copy, cuMemcpyDtoDAsync_v2, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                    \
     X(upload, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream))                 \
     X(download, cuMemcpyDtoHAsync_v2, (void *, CUdeviceptr, size_t, CUstream))                     \
     X(link_create, cuLinkCreate_v2, (unsigned, CUjit_option *, void **, CUlinkState *))            \

@@ -34,9 +34,17 @@ static CUresult issue(const cuda_queue *q, const command *c)
     case DISPATCH_COMMAND:
         return cuda_launch_grid(c, q->stream);
     case WRITE_COMMAND:
-        return cuda.upload(c->address, c->data, c->size, q->stream);
-    case ZERO_COMMAND:
-        return cuda.fill(c->address, 0, c->size, q->stream);
+        return cuda.upload(c->transfer.to, c->data, c->size, q->stream);
+    case COPY_COMMAND:
+        return cuda.copy(c->transfer.to, c->transfer.from, c->size, q->stream);
+    case FILL_COMMAND:
+        return has_equal_bytes(c->transfer.word)
+                   ? cuda.fill(c->transfer.to, (uint8_t)c->transfer.word, c->size, q->stream)
+                   : cuda.fill_words(c->transfer.to, c->transfer.word, c->size / sizeof(uint32_t),
+                                     q->stream);
+    case NATIVE_COMMAND:
+        c->native.work(q->stream, c->native.context);
+        break;
     case WAIT_COMMAND:
         // An event is used again only after its batch is complete.
         if (other->submitted - c->wait.serial < BATCHES_IN_FLIGHT)

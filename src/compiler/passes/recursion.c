@@ -35,6 +35,12 @@ static bool is_ruled_out(LLVMValueRef call)
                 !(known->outcomes & f->outcomes))
                 return true;
         list_add(&facts, f);
+        // What bounds |x| from above bounds x too.
+        if (starts_with(callee_of(f->left), "llvm.fabs") && !(f->outcomes & LLVMRealOGT)) {
+            fact *implied = NEW(fact, 1);
+            *implied = (fact){operand(f->left, 0), f->right, f->outcomes | LLVMRealOLT};
+            list_add(&facts, implied);
+        }
     }
     return false;
 }
