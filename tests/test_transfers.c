@@ -16,7 +16,7 @@ DEVICE_TEST(random_transfers_on_two_queues_match_a_sequential_model)
         buffers[i] = buffer_of(NULL, SIZE);
     // Patterns are taken from the start, where some repeat within themselves.
     for (int i = 0; i < SIZE; i++)
-        noise[i] = (uint8_t)(i < 6 ? 7 : i < 16 ? i % 2 : next_random(&seed));
+        noise[i] = (uint8_t)(i < 6 ? 7u : i < 16 ? (unsigned)i % 2 : next_random(&seed));
     for (int step = 0; step < STEPS; step++) {
         wz_queue *q = queues[next_random(&seed) % 2];
         size_t to = next_random(&seed) % BUFFERS, from = (to + 1) % BUFFERS,
