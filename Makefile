@@ -9,7 +9,7 @@ VENV = $(BUILD)/venv
 FETCHED = $(BUILD)/fetched
 
 # Words in the names of the tests that ThreadSanitizer runs.
-THREADED_TESTS = thread queue model reuse concurrent prepared argument_buffer flight
+THREADED_TESTS = thread queue model reuse concurrent prepared argument_buffer flight event mapping wrapped
 
 setup = $(if $(filter no,$(SETUP)),,scripts/setup $(1))
 configure = cmake -S . -B $(1) --log-level=WARNING $(2)

@@ -68,6 +68,22 @@ TEST(sizes_are_rounded_up_by_little_and_never_down)
     assert_int_equal(memory_now().cached, 0);
 }
 
+TEST(running_out_of_memory_frees_the_cache_and_tries_again)
+{
+    uint64_t memory = wz_device_get_info(device)->memory, limit = memory_now().cache_limit;
+    wz_buffer *first, *second, *third;
+    OK(wz_device_set_cache_limit(device, memory));
+    OK(wz_buffer_create(device, &(wz_buffer_desc){.size = memory / 2}, &first));
+    OK(wz_queue_fill(queue, first, 0, 1, "", 1));
+    wz_buffer_release(first);
+    OK(wz_buffer_create(device, &(wz_buffer_desc){.size = memory / 4 * 3}, &second));
+    FAILS(wz_buffer_create(device, &(wz_buffer_desc){.size = memory / 2}, &third), WZ_ERROR_MEMORY,
+          "cannot make a buffer");
+    wz_buffer_release(second);
+    OK(wz_device_set_cache_limit(device, limit));
+    assert_int_equal(memory_now().cached, 0);
+}
+
 DEVICE_TEST(a_large_transfer_moves_exactly_its_bytes)
 {
     enum { SIZE = 37 * MIB + 13 };

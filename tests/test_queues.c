@@ -83,7 +83,7 @@ DEVICE_TEST(random_programs_on_several_queues_match_a_sequential_model)
     uint64_t seed = 7;
     for (uint32_t step = 0; step < STEPS; step++) {
         // The second half never waits, so that queues fill up.
-        uint32_t action = next_random(&seed) % (step < STEPS / 2 ? 40 : 36),
+        uint32_t action = next_random(&seed) % (step < STEPS / 2 ? 40 : 37),
                  to = next_random(&seed) % BUFFERS, from = next_random(&seed) % BUFFERS;
         wz_queue *chosen = queues[next_random(&seed) % QUEUES];
         if (action < 35) {

@@ -1,6 +1,8 @@
 // Sequences that recur, which a GPU replays as graphs. Whatever changes between them must show.
 #include "support.h"
 
+#include <malloc.h>
+
 enum { BUFFERS = 40, LENGTH = 3000 };
 
 typedef struct world {
@@ -74,6 +76,26 @@ DEVICE_TEST(more_sequences_than_the_cache_holds_still_run)
         }
     }
     expect_model(w);
+}
+
+DEVICE_TEST(a_hundred_thousand_sequences_take_bounded_memory)
+{
+    enum { SEQUENCES = 100000, SHORT = 8 };
+    world *w = new_world();
+    size_t settled = 0;
+    for (uint32_t sequence = 0; sequence < SEQUENCES; sequence++) {
+        // Some recur often enough to become graphs.
+        for (int repeat = sequence % 64 ? 1 : 3; repeat--;) {
+            uint64_t seed = sequence;
+            for (int i = 0; i < SHORT; i++)
+                OK(wz_launch(queue, w->mix_in, wz_threads(1 + sequence % 37),
+                             w->buffers[next_random(&seed) % SHORT],
+                             w->buffers[next_random(&seed) % SHORT], 1));
+            OK(wz_queue_wait(queue));
+        }
+        settled = sequence == SEQUENCES / 10 ? mallinfo2().uordblks : settled;
+    }
+    assert_true(mallinfo2().uordblks < settled + (2 << 20));
 }
 
 DEVICE_TEST(a_graph_does_not_outlive_its_kernel)

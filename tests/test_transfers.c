@@ -84,3 +84,22 @@ DEVICE_TEST(native_work_runs_in_order_between_dispatches_of_other_queues)
     wz_queue_release(other);
     assert_int_equal(*(uint32_t *)contents_of(last), 42);
 }
+
+static void note_stream(void *stream, void *found)
+{
+    *(void **)found = stream;
+}
+
+DEVICE_TEST(a_wrapped_queue_uses_the_stream_that_it_was_given)
+{
+    void *given, *found;
+    wz_queue *wrapped;
+    wz_buffer *visits = buffer_of(NULL, 4);
+    OK(wz_queue_run_native(queue, NULL, 0, note_stream, &given));
+    OK(wz_queue_wrap(device, given, &wrapped));
+    OK(wz_launch(wrapped, pipeline_of("dispatch", "count_visits"), wz_threads(1), visits));
+    OK(wz_queue_run_native(wrapped, NULL, 0, note_stream, &found));
+    wz_queue_release(wrapped);
+    assert_ptr_equal(found, given);
+    assert_int_equal(*(uint32_t *)contents_of(visits), 1);
+}

@@ -3,8 +3,8 @@
 //   wz_launch(queue, saxpy, wz_threads(n), x, y, 2.0f);
 //
 // Arguments follow the kernel's buffer indices, then its threadgroup indices. Each is one of:
-//   a wz_buffer *, or wz_buffer_at(buffer, offset)
-//   a number, which is converted to the scalar type that the kernel declares
+//   a wz_buffer *, wz_buffer_at(buffer, offset), or wz_range(buffer, offset, size) as in
+//   wz_encoder_set_range a number, which is converted to the scalar type that the kernel declares
 //   wz_bytes(pointer, size), or wz_value(variable) for the bytes of a struct or an array
 //   wz_threadgroup_memory(size)
 #ifndef WOOTZ_LAUNCH_H
@@ -24,7 +24,7 @@ typedef struct wz_argument {
     wz_argument_kind kind;
     const void *pointer; // the buffer or the bytes
     size_t size;         // or the offset into a buffer
-    wz_number number;
+    wz_number number;    // or the length of a range
 } wz_argument;
 
 WZ_CHECKED wz_status wz_launch_arguments(wz_queue *queue, wz_pipeline *pipeline, wz_grid grid,
@@ -39,6 +39,12 @@ static inline wz_argument wz_argument_of(wz_argument_kind kind, const void *poin
 static inline wz_argument wz_buffer_at(wz_buffer *buffer, size_t offset)
 {
     return wz_argument_of(WZ_ARGUMENT_BUFFER, buffer, offset);
+}
+
+static inline wz_argument wz_range(wz_buffer *buffer, size_t offset, size_t size)
+{
+    wz_argument argument = {WZ_ARGUMENT_BUFFER, buffer, offset, wz_natural(size)};
+    return argument;
 }
 
 static inline wz_argument wz_bytes(const void *bytes, size_t size)

@@ -10,6 +10,7 @@ WZ_API uint64_t wz_buffer_address(const wz_buffer *buffer);
 typedef struct wz_access {
     wz_buffer *buffer;
     bool writes;
+    size_t offset, size; // of what is used; a size of zero is the whole buffer
 } wz_access;
 
 // On CUDA it gets the queue's CUstream, with the device's primary context current, and adds its
@@ -21,5 +22,10 @@ typedef void wz_native_work(void *stream, void *context);
 // the null device.
 WZ_CHECKED wz_status wz_queue_run_native(wz_queue *queue, const wz_access *accesses, size_t count,
                                          wz_native_work *work, void *context);
+
+// Makes a queue that puts its work in the user's CUstream, of the device's primary context, as it
+// is committed. The stream must outlast the queue and its events. Other devices take only NULL,
+// which makes a plain queue.
+WZ_CHECKED wz_status wz_queue_wrap(wz_device *device, void *stream, wz_queue **queue);
 
 #endif

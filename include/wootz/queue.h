@@ -17,4 +17,7 @@ WZ_CHECKED wz_status wz_queue_commit(wz_queue *queue);
 // Commits, and waits. An error in committed work surfaces here, or at any other wait.
 WZ_CHECKED wz_status wz_queue_wait(wz_queue *queue);
 
+// How many commands have gathered since the last commit.
+WZ_API size_t wz_queue_command_count(wz_queue *queue);
+
 #endif

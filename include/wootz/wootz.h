@@ -21,6 +21,7 @@
 #include <wootz/grid.h>
 #include <wootz/launch.h>
 #include <wootz/library.h>
+#include <wootz/event.h>
 #include <wootz/memory.h>
 #include <wootz/native.h>
 #include <wootz/transfer.h>

@@ -28,11 +28,12 @@ typedef enum command_kind {
     COPY_COMMAND,
     FILL_COMMAND,
     NATIVE_COMMAND,
+    STAMP_COMMAND,
     WAIT_COMMAND
 } command_kind;
 
 // A batch is an array of these. It may be run in order, or in any order that respects `after` and
-// starts nothing that follows a wait before that is over.
+// moves nothing past a wait or a stamp.
 typedef struct command {
     struct command *next;
     command_set after;
@@ -54,11 +55,24 @@ typedef struct command {
             void *context;
         } native;
         struct {
+            void *pair;
+            bool is_end;
+        } stamp;
+        struct {
             void *queue;
             uint64_t serial; // already submitted
         } wait;
     };
 } command;
+
+typedef enum progress { IS_RUNNING, IS_COMPLETE, HAS_FAILED } progress;
+
+typedef struct host_rows {
+    bool is_upload;
+    char *host;
+    uint64_t address;
+    size_t width, count, host_pitch, pitch;
+} host_rows;
 
 typedef struct backend {
     const char *name;
@@ -74,11 +88,21 @@ typedef struct backend {
     size_t (*enumerate)(device_description descriptions[MOST_DEVICES]);
     wz_status (*open)(unsigned ordinal, const device_description *description, void **device);
 
-    // Memory starts as zeros, at a multiple of 256. Transfers are done when they return.
-    wz_status (*allocate)(void *device, size_t size, uint64_t *address);
-    void (*free)(void *device, uint64_t address, size_t size);
-    wz_status (*read)(void *device, void *to, uint64_t from, size_t size);
-    wz_status (*write)(void *device, uint64_t to, const void *from, size_t size);
+    // Memory starts as zeros, at a multiple of 256. Shared memory has the same address on the host.
+    wz_status (*allocate)(void *device, size_t size, bool is_shared, uint64_t *address);
+    void (*free)(void *device, uint64_t address, size_t size, bool is_shared);
+    // For memory that the host cannot address, and NULL if there is none. It is done when this
+    // returns.
+    wz_status (*move)(void *device, const host_rows *rows);
+    // Optional: lets the device use the host's own memory.
+    wz_status (*attach)(void *device, void *memory, size_t size, bool is_read_only,
+                        uint64_t *address);
+    void (*detach)(void *device, void *memory);
+
+    // A pair of times that commands set. They are read once both are, as nanoseconds_now() counts.
+    wz_status (*create_stamps)(void *device, void **pair);
+    void (*destroy_stamps)(void *device, void *pair);
+    wz_status (*read_stamps)(void *device, void *pair, uint64_t times[2]);
 
     // Optional: turns the compiler's code into a malloc'd binary, which the core caches.
     wz_status (*assemble)(void *device, bytes code, bytes *binary);
@@ -92,13 +116,19 @@ typedef struct backend {
     // A queue lasts as long as the process, and runs batches in order. Serials count from 1, and
     // one is submitted only after that BATCHES_IN_FLIGHT before it was seen complete. With
     // `will_wait`, the caller waits next, so the work may be left for wait() to do.
-    wz_status (*create_queue)(void *device, void **queue);
+    wz_status (*create_queue)(void *device, void *stream,
+                              void **queue); // the user's stream, or NULL
     wz_status (*submit)(void *queue, uint64_t serial, const command *first, bool will_wait);
     wz_status (*wait)(void *queue, uint64_t serial);
-    bool (*is_complete)(void *queue, uint64_t serial);
+    progress (*query)(void *queue, uint64_t serial);
 } backend;
 
 extern const backend cuda_backend, cpu_backend, null_backend;
+
+// host_stamps.c: a pair is two uint64_t.
+wz_status create_host_stamps(void *device, void **pair);
+void destroy_host_stamps(void *device, void *pair);
+wz_status read_host_stamps(void *device, void *pair, uint64_t times[2]);
 
 static inline bool has_equal_bytes(uint32_t word)
 {

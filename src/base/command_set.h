@@ -31,3 +31,11 @@ static inline void set_remove_all(command_set *set, const command_set *other)
     for (unsigned i = 0; i < COMMAND_SET_WORDS; i++)
         set->words[i] &= ~other->words[i];
 }
+
+static inline bool sets_meet(const command_set *a, const command_set *b)
+{
+    uint64_t common = 0;
+    for (unsigned i = 0; i < COMMAND_SET_WORDS; i++)
+        common |= a->words[i] & b->words[i];
+    return common;
+}

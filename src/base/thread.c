@@ -1,6 +1,7 @@
 #include "base/thread.h"
 
 #include <signal.h>
+#include <time.h>
 
 // Whatever the program's own default is, kernels on the CPU need this much.
 enum { STACK_SIZE = 8 << 20 };
@@ -24,4 +25,11 @@ bool start_thread(pthread_t *joinable, void *(*function)(void *), void *argument
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return started;
+}
+
+uint64_t nanoseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }

@@ -42,73 +42,79 @@ static wz_buffer *choose_released(const wz_device *device, wz_buffer *latest, bo
 }
 
 // It unlocks the device meanwhile.
-static wz_status ask_driver(wz_device *device, size_t size, uint64_t *address)
+static wz_status ask_driver(wz_device *device, size_t size, bool is_shared, uint64_t *address)
 {
     device->allocator.info.driver_allocations++;
     pthread_mutex_unlock(&device->lock);
-    wz_status status = device->backend->allocate(device->native, size + 2 * (size_t)SLACK, address);
+    wz_status status =
+        device->backend->allocate(device->native, size + 2 * (size_t)SLACK, is_shared, address);
     pthread_mutex_lock(&device->lock);
     *address += SLACK;
     return status;
 }
 
-static wz_status cut_from_slab(wz_device *device, size_t size, uint64_t *address)
+static wz_status cut_from_slab(wz_device *device, size_t size, bool is_shared, uint64_t *address)
 {
-    allocator *a = &device->allocator;
-    if (a->slab_end - a->slab_next < size) {
-        TRY(ask_driver(device, SLAB_SIZE, address));
-        a->slab_next = *address;
-        a->slab_end = *address + SLAB_SIZE;
+    heap *h = &device->allocator.heaps[is_shared];
+    if (h->slab_end - h->slab_next < size) {
+        TRY(ask_driver(device, SLAB_SIZE, is_shared, address));
+        h->slab_next = *address;
+        h->slab_end = *address + SLAB_SIZE;
     }
-    *address = a->slab_next;
-    a->slab_next += size;
+    *address = h->slab_next;
+    h->slab_next += size;
     return WZ_OK;
 }
 
-static wz_status take_locked(wz_device *device, size_t size, bool for_host, wz_buffer **result)
+static wz_status take_locked(wz_device *device, const wz_buffer_desc *desc, wz_buffer **result)
 {
     allocator *a = &device->allocator;
     size_t capacity;
-    unsigned class = class_of(size, &capacity);
-    wz_buffer *buffer = choose_released(device, a->released[class], for_host);
+    unsigned class = class_of(desc->size, &capacity);
+    bool is_shared = desc->is_shared && !device->info.unified_memory;
+    wz_buffer **released = &a->heaps[is_shared].released[class];
+    wz_buffer *buffer = choose_released(device, *released, desc->data);
     if (buffer) {
-        DL_DELETE(a->released[class], buffer);
+        DL_DELETE(*released, buffer);
         a->info.cached -= class < SMALL_CLASSES ? 0 : capacity;
     } else {
         if (!(buffer = malloc(sizeof *buffer)))
             return out_of_memory();
-        *buffer = (wz_buffer){.device = device, .is_new = true};
-        wz_status status = (class < SMALL_CLASSES ? cut_from_slab : ask_driver)(device, capacity,
-                                                                                &buffer->address);
+        *buffer = (wz_buffer){.device = device, .is_shared = is_shared, .is_new = true};
+        wz_status status = (class < SMALL_CLASSES ? cut_from_slab : ask_driver)(
+            device, capacity, is_shared, &buffer->address);
+        buffer->host =
+            is_shared || !device->backend->move ? (char *)(uintptr_t)buffer->address : NULL;
         if (status) {
             free(buffer);
             return status;
         }
     }
     atomic_store_explicit(&buffer->references, 1, memory_order_relaxed);
-    buffer->size = size;
+    buffer->size = desc->size;
     if ((a->info.in_use += capacity) > a->info.peak_in_use)
         a->info.peak_in_use = a->info.in_use;
     *result = buffer;
     return WZ_OK;
 }
 
-static wz_status take(wz_device *device, size_t size, bool for_host, wz_buffer **result)
+static wz_status take(wz_device *device, const wz_buffer_desc *desc, wz_buffer **result)
 {
     pthread_mutex_lock(&device->lock);
-    wz_status status = take_locked(device, size, for_host, result);
+    wz_status status = take_locked(device, desc, result);
     pthread_mutex_unlock(&device->lock);
     return status;
 }
 
-wz_status allocator_take(wz_device *device, size_t size, bool for_host, wz_buffer **result)
+wz_status allocator_take(wz_device *device, const wz_buffer_desc *desc, wz_buffer **result)
 {
+    size_t size = desc->size;
     if (size > device->info.memory)
         return fail(WZ_ERROR_MEMORY, "a buffer of %zu bytes is more than the %llu that %s has",
                     size, (unsigned long long)device->info.memory, device->name);
-    wz_status status = take(device, size, for_host, result);
+    wz_status status = take(device, desc, result);
     if (status == WZ_ERROR_MEMORY && !(status = wz_device_trim(device)))
-        status = take(device, size, for_host, result);
+        status = take(device, desc, result);
     return status ? fail(status, "cannot make a buffer of %zu bytes on %s: %s", size, device->name,
                          wz_last_error())
                   : WZ_OK;
@@ -122,32 +128,37 @@ void allocator_give_back(wz_buffer *buffer)
     unsigned class = class_of(buffer->size, &capacity);
     pthread_mutex_lock(&device->lock);
     buffer->is_new = false;
-    DL_PREPEND(a->released[class], buffer);
+    DL_PREPEND(a->heaps[buffer->is_shared].released[class], buffer);
     a->info.in_use -= capacity;
     a->info.cached += class < SMALL_CLASSES ? 0 : capacity;
     allocator_trim(device, a->info.cache_limit);
     pthread_mutex_unlock(&device->lock);
 }
 
+static void trim_list(wz_device *device, wz_buffer **released, uint64_t limit)
+{
+    wz_buffer *buffer, *next;
+    DL_FOREACH_SAFE(*released, buffer, next)
+    {
+        size_t capacity;
+        if (device->allocator.info.cached <= limit || !is_idle(buffer))
+            continue;
+        class_of(buffer->size, &capacity);
+        DL_DELETE(*released, buffer);
+        device->allocator.info.cached -= capacity;
+        device->backend->free(device->native, buffer->address - SLACK, capacity + 2 * (size_t)SLACK,
+                              buffer->is_shared);
+        forget_uses(buffer);
+        free(buffer);
+    }
+}
+
 void allocator_trim(wz_device *device, uint64_t limit)
 {
     allocator *a = &device->allocator;
-    for (unsigned class = SIZE_CLASSES; a->info.cached > limit && class-- > SMALL_CLASSES;) {
-        wz_buffer *buffer, *next;
-        DL_FOREACH_SAFE(a->released[class], buffer, next)
-        {
-            size_t capacity;
-            if (a->info.cached <= limit || !is_idle(buffer))
-                continue;
-            class_of(buffer->size, &capacity);
-            DL_DELETE(a->released[class], buffer);
-            a->info.cached -= capacity;
-            device->backend->free(device->native, buffer->address - SLACK,
-                                  capacity + 2 * (size_t)SLACK);
-            free(buffer->uses);
-            free(buffer);
-        }
-    }
+    for (unsigned class = SIZE_CLASSES; a->info.cached > limit && class-- > SMALL_CLASSES;)
+        for (size_t i = 0; i < COUNT_OF(a->heaps); i++)
+            trim_list(device, &a->heaps[i].released[class], limit);
 }
 
 wz_status wz_device_get_memory(wz_device *device, wz_memory_info *info)

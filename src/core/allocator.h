@@ -5,20 +5,25 @@
 
 #include "base/error.h"
 
+#include <wootz/buffer.h>
 #include <wootz/memory.h>
 
 // Powers of two from 256 bytes to 1 MiB, and then eight steps to each doubling.
 enum { SMALL_CLASSES = 13, SIZE_CLASSES = SMALL_CLASSES + 8 * (64 - 20) };
 
-// It is under the device's lock.
-typedef struct allocator {
+typedef struct heap {
     wz_buffer *released[SIZE_CLASSES]; // the latest first
     uint64_t slab_next, slab_end;
+} heap;
+
+// It is under the device's lock.
+typedef struct allocator {
+    heap heaps[2]; // private and shared
     wz_memory_info info;
 } allocator;
 
-// The contents are whatever the memory held. With `for_host`, no work is using it.
-wz_status allocator_take(wz_device *device, size_t size, bool for_host, wz_buffer **result);
+// The contents are whatever the memory held. If the descriptor has data, no work is using it.
+wz_status allocator_take(wz_device *device, const wz_buffer_desc *desc, wz_buffer **result);
 void allocator_give_back(wz_buffer *buffer);
 
 // With the device locked. Frees idle buffers until no more than this is cached.

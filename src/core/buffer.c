@@ -12,7 +12,7 @@ wz_status wz_buffer_create(wz_device *device, const wz_buffer_desc *desc, wz_buf
     TRY(device_check(device));
     TRY(check_reserved(desc->reserved, sizeof desc->reserved, "wz_buffer_desc"));
     wz_buffer *made;
-    TRY(allocator_take(device, desc->size, desc->data, &made));
+    TRY(allocator_take(device, desc, &made));
     wz_status status = WZ_OK;
     if (desc->data)
         status = wz_buffer_write(made, 0, desc->size, desc->data);
@@ -41,7 +41,7 @@ void wz_buffer_release(wz_buffer *buffer)
     free(buffer->pointers);
     buffer->pointers = NULL;
     buffer->pointer_count = 0;
-    allocator_give_back(buffer);
+    (buffer->is_wrapped ? unwrap : allocator_give_back)(buffer);
 }
 
 size_t wz_buffer_size(const wz_buffer *buffer)
@@ -62,30 +62,4 @@ wz_status check_range(const char *function, const wz_buffer *buffer, size_t offs
         return fail(WZ_ERROR_INVALID, "%s: %zu bytes at offset %zu do not fit in a buffer of %zu",
                     function, size, offset, buffer->size);
     return device_check(buffer->device);
-}
-
-static wz_status prepare_transfer(wz_buffer *buffer, size_t offset, size_t size, const void *host,
-                                  bool writes)
-{
-    const char *function = writes ? "wz_buffer_write" : "wz_buffer_read";
-    TRY(check_range(function, buffer, offset, size));
-    if (size && !host)
-        return fail(WZ_ERROR_INVALID, "%s: the host's pointer is NULL", function);
-    return wait_for_buffer(buffer, writes);
-}
-
-wz_status wz_buffer_read(wz_buffer *buffer, size_t offset, size_t size, void *to)
-{
-    TRY(prepare_transfer(buffer, offset, size, to, false));
-    return size ? buffer->device->backend->read(buffer->device->native, to,
-                                                buffer->address + offset, size)
-                : WZ_OK;
-}
-
-wz_status wz_buffer_write(wz_buffer *buffer, size_t offset, size_t size, const void *from)
-{
-    TRY(prepare_transfer(buffer, offset, size, from, true));
-    return size ? buffer->device->backend->write(buffer->device->native, buffer->address + offset,
-                                                 from, size)
-                : WZ_OK;
 }

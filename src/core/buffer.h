@@ -4,11 +4,20 @@
 
 #include <wootz/buffer.h>
 
+// An access that gave its range.
+typedef struct range_use {
+    size_t start, end;
+    uint16_t place;
+    bool writes;
+} range_use;
+
 // The latest command buffers of one queue that use a buffer, by their serials.
 typedef struct buffer_use {
     wz_queue *queue;
     uint64_t last_use, last_write;
     command_set writers, readers; // in `last_use`: the latest write, and the reads since
+    range_use *ranges;            // in `last_use`, since that write; these are in neither set
+    size_t range_count, range_capacity;
 } buffer_use;
 
 // In an argument buffer, which keeps what it points to alive.
@@ -22,6 +31,10 @@ struct wz_buffer {
     wz_device *device;
     uint64_t address;
     size_t size;
+    char *host; // its address there, if it has one
+    bool is_shared, is_wrapped, is_read_only;
+    void (*on_release)(void *context);
+    void *release_context;
     bool is_new; // and so holds zeros
 
     // The rest is under the device's lock.
@@ -36,6 +49,16 @@ struct wz_buffer {
 
 // Fails unless the device works and these bytes are in the buffer.
 wz_status check_range(const char *function, const wz_buffer *buffer, size_t offset, size_t size);
+
+static inline wz_status check_writable(const wz_access *access)
+{
+    return access->writes && access->buffer->is_read_only
+               ? fail(WZ_ERROR_INVALID, "a buffer that was wrapped as read-only cannot be written")
+               : WZ_OK;
+}
+
+// From wrap.c. Destroys a wrapped buffer.
+void unwrap(wz_buffer *buffer);
 
 // ---- pointees.c
 

@@ -1,5 +1,7 @@
 #include "core/dispatch.h"
 
+#include "core/event.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -9,6 +11,7 @@ typedef struct dispatch {
     wz_queue *queue;
     wz_pipeline *pipeline;
     const bindings *bound;
+    kernel_grid grid;
     uint64_t slots[MOST_SLOTS];
     const binding *inlined[MOST_SLOTS]; // for the slots whose bytes go with the arguments
     wz_access accesses[MAX_BINDINGS];
@@ -51,7 +54,11 @@ static wz_status check_buffer(const dispatch *d, const wz_parameter *p, const bi
         return fail_at_parameter(d->pipeline, p,
                                  "is bound at offset %zu, but a %s needs a multiple of %zu",
                                  b->offset, p->type->name, p->type->alignment);
-    return check_size(d, p, b->buffer->size - b->offset);
+    if (b->size > b->buffer->size - b->offset)
+        return fail_at_parameter(d->pipeline, p,
+                                 "is bound to %zu bytes at offset %zu, past the end of its %zu",
+                                 b->size, b->offset, b->buffer->size);
+    return check_size(d, p, b->size ? b->size : b->buffer->size - b->offset);
 }
 
 static wz_status check_binding(dispatch *d, const wz_binding_info *info)
@@ -75,6 +82,9 @@ static wz_status check_binding(dispatch *d, const wz_binding_info *info)
     if (!b->buffer && info->is_written)
         return fail_at_parameter(
             d->pipeline, p, "is written by the kernel, so it needs a buffer, not inline bytes");
+    if (b->buffer && b->buffer->is_read_only && info->is_written)
+        return fail_at_parameter(d->pipeline, p,
+                                 "is written by the kernel, but was wrapped as read-only");
     return b->buffer ? check_buffer(d, p, b) : check_size(d, p, b->size);
 }
 
@@ -106,12 +116,13 @@ static wz_status place_argument(dispatch *d, size_t position)
         return WZ_OK;
     }
     if (!buffer) {
-        TRY(allocator_take(d->queue->device, b->size, false, &buffer));
+        TRY(allocator_take(d->queue->device, &(wz_buffer_desc){.size = b->size}, &buffer));
         d->staged[d->staged_count++] = buffer;
         TRY(wz_queue_write(d->queue, buffer, 0, b->size, b->bytes));
     }
     d->slots[position] = buffer->address + (b->buffer ? b->offset : 0);
-    d->accesses[d->access_count++] = (wz_access){buffer, s->info.is_written};
+    d->accesses[d->access_count++] =
+        (wz_access){buffer, s->info.is_written, b->offset, b->buffer ? b->size : 0};
     return WZ_OK;
 }
 
@@ -157,33 +168,50 @@ static wz_status submit(dispatch *d, kernel_grid grid)
     return queue_end_command(d->queue);
 }
 
-wz_status encode_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound,
-                          const wz_grid *grid)
+// The dispatch's arrays are left unset: clearing them would take longer than all the rest.
+static wz_status check(dispatch *d, wz_queue *queue, wz_pipeline *pipeline, const bindings *bound,
+                       const wz_grid *grid)
 {
     TRY(device_check(queue->device));
     if (pipeline->library->device != queue->device)
         return fail(WZ_ERROR_INVALID, "%s: the pipeline belongs to %s, but the queue to %s",
                     pipeline->name, pipeline->library->device->name, queue->device->name);
-    kernel_grid resolved;
-    if (resolve_grid(grid, pipeline->info.max_group_threads, &resolved))
+    if (resolve_grid(grid, pipeline->info.max_group_threads, &d->grid))
         return fail(WZ_ERROR_INVALID, "%s: %s", pipeline->name, wz_last_error());
 
-    // Its arrays are left unset: clearing them would take longer than all the rest.
-    dispatch d;
-    d.queue = queue;
-    d.pipeline = pipeline;
-    d.bound = bound;
-    d.access_count = d.staged_count = d.threadgroup_size = 0;
-    d.data_size = align_up(pipeline->arguments_size, BYTES_ALIGNMENT);
-    d.threadgroup_asked = pipeline->info.threadgroup_memory;
+    d->queue = queue;
+    d->pipeline = pipeline;
+    d->bound = bound;
+    d->access_count = d->staged_count = d->threadgroup_size = 0;
+    d->data_size = align_up(pipeline->arguments_size, BYTES_ALIGNMENT);
+    d->threadgroup_asked = pipeline->info.threadgroup_memory;
     for (size_t i = 0; i < pipeline->info.binding_count; i++)
         if (is_used(&pipeline->slots[i]))
-            TRY(check_binding(&d, &pipeline->slots[i].info));
-    if (!resolved.threads[0] || !resolved.threads[1] || !resolved.threads[2])
-        return WZ_OK;
+            TRY(check_binding(d, &pipeline->slots[i].info));
+    return WZ_OK;
+}
 
-    wz_status status = submit(&d, resolved);
+wz_status check_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound,
+                         const wz_grid *grid)
+{
+    dispatch d;
+    return check(&d, queue, pipeline, bound, grid);
+}
+
+wz_status encode_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound,
+                          const wz_grid *grid)
+{
+    dispatch d;
+    TRY(check(&d, queue, pipeline, bound, grid));
+    if (!d.grid.threads[0] || !d.grid.threads[1] || !d.grid.threads[2])
+        return WZ_OK;
+    wz_event *traced = NULL;
+    if (is_tracing())
+        TRY(begin_traced(queue, pipeline->name, &traced));
+    wz_status status = submit(&d, d.grid);
     for (size_t i = 0; i < d.staged_count; i++)
         wz_buffer_release(d.staged[i]);
+    status = status || !traced ? status : wz_event_end(traced);
+    wz_event_release(traced);
     return status;
 }

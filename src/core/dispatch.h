@@ -11,7 +11,7 @@ typedef struct binding {
     wz_buffer *buffer; // NULL for inline bytes
     size_t offset;
     const void *bytes;
-    size_t size; // of the bytes
+    size_t size; // of the bytes, or of the buffer's range; zero for all of it
 } binding;
 
 typedef struct bindings {
@@ -23,6 +23,10 @@ typedef struct bindings {
 
 wz_status encode_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound,
                           const wz_grid *grid);
+
+// Only checks it.
+wz_status check_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound,
+                         const wz_grid *grid);
 
 // Fails with a message that starts by naming the kernel and the parameter.
 __attribute__((format(printf, 3, 4))) wz_status fail_at_parameter(const wz_pipeline *pipeline,

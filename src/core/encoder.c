@@ -1,6 +1,24 @@
 #include "core/dispatch.h"
 
+#include <utlist.h>
 #include <wootz/encoder.h>
+
+// Where its size is, if the grid is in a buffer.
+typedef struct indirect_grid {
+    wz_buffer *buffer;
+    size_t offset;
+} indirect_grid;
+
+// It holds a reference to its pipeline and to each buffer.
+typedef struct deferred_dispatch {
+    struct deferred_dispatch *prev, *next;
+    wz_pipeline *pipeline;
+    wz_grid grid;
+    indirect_grid indirect;
+    bool follows_barrier;
+    bindings bound;
+    char bytes[];
+} deferred_dispatch;
 
 struct wz_encoder {
     references references;
@@ -8,6 +26,8 @@ struct wz_encoder {
     wz_pipeline *pipeline;
     bindings bound;
     concurrent_span span;
+    bool is_deferred, has_barrier; // since its last dispatch
+    deferred_dispatch *deferred;
     void *storage[MAX_BINDINGS]; // for inline bytes, made on first use
 };
 
@@ -25,6 +45,24 @@ wz_status wz_encoder_create(wz_queue *queue, wz_encoder **encoder)
     return WZ_OK;
 }
 
+wz_status wz_encoder_create_deferred(wz_queue *queue, wz_encoder **encoder)
+{
+    TRY(wz_encoder_create(queue, encoder));
+    (*encoder)->is_deferred = true;
+    return WZ_OK;
+}
+
+static void drop_deferred(wz_encoder *encoder)
+{
+    for (deferred_dispatch *d; (d = encoder->deferred); free(d)) {
+        encoder->deferred = d->next;
+        for (size_t i = 0; i < MAX_BINDINGS; i++)
+            wz_buffer_release(d->bound.buffers[i].buffer);
+        wz_buffer_release(d->indirect.buffer);
+        wz_pipeline_release(d->pipeline);
+    }
+}
+
 void wz_encoder_retain(wz_encoder *encoder)
 {
     if (encoder)
@@ -39,6 +77,7 @@ void wz_encoder_release(wz_encoder *encoder)
         wz_buffer_release(encoder->bound.buffers[i].buffer);
         free(encoder->storage[i]);
     }
+    drop_deferred(encoder);
     wz_pipeline_release(encoder->pipeline);
     wz_queue_release(encoder->queue);
     free(encoder);
@@ -85,6 +124,14 @@ wz_status wz_encoder_set_buffer(wz_encoder *encoder, uint32_t index, wz_buffer *
     return WZ_OK;
 }
 
+wz_status wz_encoder_set_range(wz_encoder *encoder, uint32_t index, wz_buffer *buffer,
+                               size_t offset, size_t size)
+{
+    TRY(wz_encoder_set_buffer(encoder, index, buffer, offset));
+    encoder->bound.buffers[index].size = buffer ? size : 0;
+    return WZ_OK;
+}
+
 wz_status wz_encoder_set_bytes(wz_encoder *encoder, uint32_t index, const void *bytes, size_t size)
 {
     REQUIRE(encoder);
@@ -112,12 +159,80 @@ wz_status wz_encoder_set_threadgroup_memory(wz_encoder *encoder, uint32_t index,
     return WZ_OK;
 }
 
+static wz_status dispatch_now(wz_queue *queue, wz_pipeline *pipeline, const bindings *bound,
+                              wz_grid grid, indirect_grid indirect)
+{
+    uint32_t groups[3];
+    if (indirect.buffer)
+        TRY(wz_buffer_read(indirect.buffer, indirect.offset, sizeof groups, groups));
+    for (int axis = 0; indirect.buffer && axis < 3; axis++)
+        grid.extent[axis] = groups[axis];
+    return encode_dispatch(queue, pipeline, bound, &grid);
+}
+
+static wz_status defer(wz_encoder *encoder, wz_grid grid, indirect_grid indirect)
+{
+    TRY(check_dispatch(encoder->queue, encoder->pipeline, &encoder->bound, &grid));
+    size_t size = 0;
+    for (size_t i = 0; i < MAX_BINDINGS; i++)
+        size += encoder->bound.buffers[i].bytes ? encoder->bound.buffers[i].size : 0;
+    deferred_dispatch *d = malloc(sizeof *d + size);
+    if (!d)
+        return out_of_memory();
+    *d = (deferred_dispatch){
+        NULL, NULL, encoder->pipeline, grid, indirect, encoder->has_barrier, encoder->bound};
+    char *spare = d->bytes;
+    for (binding *b = d->bound.buffers; b < d->bound.buffers + MAX_BINDINGS; b++) {
+        wz_buffer_retain(b->buffer);
+        b->bytes = b->bytes ? memcpy(spare, b->bytes, b->size) : NULL;
+        spare += b->bytes ? b->size : 0;
+    }
+    wz_buffer_retain(indirect.buffer);
+    wz_pipeline_retain(d->pipeline);
+    DL_APPEND(encoder->deferred, d);
+    encoder->has_barrier = false;
+    return WZ_OK;
+}
+
+static wz_status dispatch(wz_encoder *encoder, wz_grid grid, indirect_grid indirect)
+{
+    if (!encoder->pipeline)
+        return fail(WZ_ERROR_INVALID, "cannot dispatch: no pipeline is set");
+    return encoder->is_deferred
+               ? defer(encoder, grid, indirect)
+               : dispatch_now(encoder->queue, encoder->pipeline, &encoder->bound, grid, indirect);
+}
+
 wz_status wz_encoder_dispatch(wz_encoder *encoder, wz_grid grid)
 {
     REQUIRE(encoder);
-    if (!encoder->pipeline)
-        return fail(WZ_ERROR_INVALID, "%s: no pipeline is set", __func__);
-    return encode_dispatch(encoder->queue, encoder->pipeline, &encoder->bound, &grid);
+    return dispatch(encoder, grid, (indirect_grid){0});
+}
+
+wz_status wz_encoder_dispatch_indirect(wz_encoder *encoder, wz_buffer *groups, size_t offset,
+                                       const uint32_t group_size[3])
+{
+    REQUIRE(encoder);
+    REQUIRE(group_size);
+    TRY(check_range(__func__, groups, offset, 3 * sizeof(uint32_t)));
+    return dispatch(encoder,
+                    (wz_grid){.unit = WZ_GROUPS,
+                              .extent = {1, 1, 1},
+                              .group_size = {group_size[0], group_size[1], group_size[2]}},
+                    (indirect_grid){groups, offset});
+}
+
+wz_status wz_encoder_enqueue(wz_encoder *encoder)
+{
+    REQUIRE(encoder);
+    wz_status status = WZ_OK;
+    for (const deferred_dispatch *d = encoder->deferred; d && !status; d = d->next) {
+        if (d->follows_barrier)
+            encoder->span = (concurrent_span){0};
+        status = dispatch_now(encoder->queue, d->pipeline, &d->bound, d->grid, d->indirect);
+    }
+    drop_deferred(encoder);
+    return status;
 }
 
 wz_status wz_encoder_begin_concurrent(wz_encoder *encoder)
@@ -133,6 +248,7 @@ wz_status wz_encoder_barrier(wz_encoder *encoder)
 {
     REQUIRE(encoder);
     encoder->span = (concurrent_span){0};
+    encoder->has_barrier = true;
     return WZ_OK;
 }
 

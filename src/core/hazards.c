@@ -39,6 +39,54 @@ buffer_use *use_by_queue(wz_buffer *buffer, wz_queue *queue)
     return &uses[buffer->use_count++];
 }
 
+void forget_uses(wz_buffer *buffer)
+{
+    for (size_t i = 0; i < buffer->use_count; i++)
+        free(buffer->uses[i].ranges);
+    free(buffer->uses);
+}
+
+static void clear_use(buffer_use *use)
+{
+    use->writers = use->readers = (command_set){0};
+    use->range_count = 0;
+}
+
+// Where this fails, the access counts as one of the whole buffer.
+static bool add_range(buffer_use *use, range_use range)
+{
+    if (use->range_count == use->range_capacity) {
+        range_use *ranges = reallocarray(use->ranges, 2 * use->range_count + 8, sizeof *ranges);
+        if (!ranges)
+            return false;
+        use->ranges = ranges;
+        use->range_capacity = 2 * use->range_count + 8;
+    }
+    use->ranges[use->range_count++] = range;
+    return true;
+}
+
+static void record_access(buffer_use *use, const wz_access *access, unsigned place, bool is_in_span,
+                          command_set *after)
+{
+    const range_use range = {access->size ? access->offset : 0,
+                             access->size ? access->offset + access->size : SIZE_MAX,
+                             (uint16_t)place, access->writes};
+    set_join(after, &use->writers);
+    if (access->writes)
+        set_join(after, &use->readers);
+    for (size_t i = 0; i < use->range_count; i++) {
+        const range_use *r = &use->ranges[i];
+        if ((r->writes || range.writes) && r->start < range.end && range.start < r->end)
+            set_add(after, r->place);
+    }
+    // A write stands for the earlier uses only if it follows all of them.
+    if (access->writes && !access->size && !is_in_span)
+        clear_use(use);
+    if (!access->size || !add_range(use, range))
+        set_add(access->writes ? &use->writers : &use->readers, place);
+}
+
 command_set record_accesses(wz_queue *queue, unsigned place, const command_needs *needs)
 {
     uint64_t serial = queue->committed + 1;
@@ -47,17 +95,10 @@ command_set record_accesses(wz_queue *queue, unsigned place, const command_needs
         const wz_access *access = &needs->accesses[i];
         buffer_use *use = use_by_queue(access->buffer, queue);
         if (use->last_use != serial)
-            use->writers = use->readers = (command_set){0};
+            clear_use(use);
         use->last_use = serial;
-        set_join(&after, &use->writers);
-        if (access->writes) {
-            set_join(&after, &use->readers);
-            // A write stands for the earlier uses only if it follows all of them.
-            if (!needs->span)
-                use->writers = use->readers = (command_set){0};
-            use->last_write = serial;
-        }
-        set_add(access->writes ? &use->writers : &use->readers, place);
+        use->last_write = access->writes ? serial : use->last_write;
+        record_access(use, access, place, needs->span, &after);
     }
     // Alone it is still a span, as a buffer that is bound twice would have it follow itself.
     concurrent_span alone = {0}, *span = needs->span ? needs->span : &alone;
@@ -70,6 +111,7 @@ command_set record_accesses(wz_queue *queue, unsigned place, const command_needs
 
 wz_status wait_for_buffer(wz_buffer *buffer, bool writes)
 {
+    TRY(check_writable(&(wz_access){buffer, writes}));
     wz_status status = WZ_OK;
     wz_queue *queue;
     uint64_t serial;

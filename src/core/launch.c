@@ -35,7 +35,9 @@ static wz_status bind_argument(const wz_pipeline *pipeline, const wz_parameter *
     bound->buffers_set |= (uint32_t)(a->kind != WZ_ARGUMENT_BUFFER || a->pointer) << p->index;
     switch (a->kind) {
     case WZ_ARGUMENT_BUFFER:
-        *b = (binding){.buffer = (wz_buffer *)a->pointer, .offset = a->size};
+        *b = (binding){.buffer = (wz_buffer *)a->pointer,
+                       .offset = a->size,
+                       .size = a->number.type ? a->number.as.natural : 0};
         return WZ_OK;
     case WZ_ARGUMENT_NUMBER:
         return bind_number(pipeline, p, a->number, storage, b);

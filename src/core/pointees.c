@@ -18,7 +18,7 @@ static bool visit(access_list *list, wz_access access, uint64_t mark)
         *list = (access_list){items, list->count, 2 * list->capacity + 64};
     }
     buffer->mark = mark;
-    list->items[buffer->listed_at = list->count++] = access;
+    list->items[buffer->listed_at = list->count++] = (wz_access){buffer, access.writes};
     return true;
 }
 

@@ -1,4 +1,5 @@
-// Queues and their command buffers (queue.c), and the order between their commands (hazards.c).
+// Queues (queue.c), their command buffers (command_buffer.c), and the order between their commands
+// (hazards.c).
 #pragma once
 
 #include "core/buffer.h"
@@ -11,7 +12,8 @@ typedef struct command_buffer command_buffer;
 struct wz_queue {
     references references;
     wz_device *device;
-    void *native;
+    void *native, *stream; // the second is the user's, if it was wrapped
+    int number;            // for the trace
     wz_queue *next;
 
     // The rest is under the device's lock. Command buffers have serials: those up to `retired` are
@@ -24,7 +26,8 @@ struct wz_queue {
         const wz_queue *queue;
         uint64_t serial;
     } last_awaited;
-    access_list reached; // by the command being added
+    struct notice *notices; // callbacks that are due
+    access_list reached;    // by the command being added
 };
 
 // Commands of one command buffer that the user promises do not conflict.
@@ -38,8 +41,9 @@ typedef struct command_needs {
     size_t data_size;
     const wz_access *accesses;
     size_t access_count;
-    wz_pipeline *pipeline; // only with one does the command follow pointers in its buffers
-    concurrent_span *span; // that it joins, if any
+    wz_pipeline *pipeline;  // only with one does the command follow pointers in its buffers
+    concurrent_span *span;  // that it joins, if any
+    struct wz_event *event; // that it stamps, if any
 } command_needs;
 
 // Adds a command after all that it depends on. On success the device is locked: the caller fills
@@ -48,10 +52,16 @@ typedef struct command_needs {
 wz_status queue_begin_command(wz_queue *queue, const command_needs *needs, command **result);
 wz_status queue_end_command(wz_queue *queue);
 
+// What the queue gets from now on starts after that command buffer of another.
+wz_status queue_follow(wz_queue *queue, wz_queue *other, uint64_t serial);
+
+// For a buffer that is being destroyed.
+void forget_uses(wz_buffer *buffer);
+
 // Waits until the host may read the buffer, or write it.
 wz_status wait_for_buffer(wz_buffer *buffer, bool writes);
 
-// ---- Between queue.c and hazards.c, with the device locked
+// ---- With the device locked
 
 // Makes sure that the command buffer with this serial has been committed.
 wz_status queue_commit_through(wz_queue *queue, uint64_t serial, bool will_wait);

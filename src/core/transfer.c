@@ -99,9 +99,12 @@ wz_status wz_queue_run_native(wz_queue *queue, const wz_access *accesses, size_t
 {
     REQUIRE(queue);
     REQUIRE(work);
+    if (count)
+        REQUIRE(accesses);
     TRY(device_check(queue->device));
     for (size_t i = 0; i < count; i++)
-        TRY(check_operand(__func__, queue, accesses ? accesses[i].buffer : NULL, 0, 0));
+        TRY(check_operand(__func__, queue, accesses[i].buffer, accesses[i].offset,
+                          accesses[i].size));
     TRY(add_command(queue, &(command_needs){0, accesses, count},
                     (command){.kind = NATIVE_COMMAND, .native = {work, context}}, NULL));
     return (queue->device->backend->reads_host_memory ? wz_queue_wait : wz_queue_commit)(queue);

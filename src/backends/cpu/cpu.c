@@ -83,7 +83,7 @@ static wz_status open_device(unsigned ordinal, const device_description *descrip
     return WZ_OK;
 }
 
-static wz_status allocate(void *device, size_t size, uint64_t *address)
+static wz_status allocate(void *device, size_t size, bool is_shared, uint64_t *address)
 {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
@@ -94,21 +94,9 @@ static wz_status allocate(void *device, size_t size, uint64_t *address)
     return WZ_OK;
 }
 
-static void free_memory(void *device, uint64_t address, size_t size)
+static void free_memory(void *device, uint64_t address, size_t size, bool is_shared)
 {
     munmap(host_pointer(address), size);
-}
-
-static wz_status read_memory(void *device, void *to, uint64_t from, size_t size)
-{
-    memcpy(to, host_pointer(from), size);
-    return WZ_OK;
-}
-
-static wz_status write_memory(void *device, uint64_t to, const void *from, size_t size)
-{
-    memcpy(host_pointer(to), from, size);
-    return WZ_OK;
 }
 
 const backend cpu_backend = {
@@ -120,13 +108,14 @@ const backend cpu_backend = {
     .open = open_device,
     .allocate = allocate,
     .free = free_memory,
-    .read = read_memory,
-    .write = write_memory,
+    .create_stamps = create_host_stamps,
+    .destroy_stamps = destroy_host_stamps,
+    .read_stamps = read_host_stamps,
     .load = cpu_load,
     .unload = cpu_unload,
     .plan = cpu_plan,
     .create_queue = cpu_create_queue,
     .submit = cpu_submit,
     .wait = cpu_wait,
-    .is_complete = cpu_is_complete,
+    .query = cpu_query,
 };

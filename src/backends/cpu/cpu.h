@@ -22,12 +22,16 @@ void cpu_unload(void *device, void *program);
 // dispatch.c
 void cpu_plan(const void *program, kernel_grid *grid, unsigned variants[2]);
 wz_status cpu_dispatch(pool *p, const command *dispatch, scratch *own);
+// How many commands from this one, which has that place in its batch, are dispatches that depend on
+// none of the others and are each too small to share out. It is one for anything else.
+unsigned cpu_count_independent(const pool *p, const command *first, unsigned place);
+wz_status cpu_dispatch_together(pool *p, const command *first, unsigned count, scratch *own);
 
 // queue.c
-wz_status cpu_create_queue(void *device, void **queue);
+wz_status cpu_create_queue(void *device, void *stream, void **queue);
 wz_status cpu_submit(void *queue, uint64_t serial, const command *first, bool will_wait);
 wz_status cpu_wait(void *queue, uint64_t serial);
-bool cpu_is_complete(void *queue, uint64_t serial);
+progress cpu_query(void *queue, uint64_t serial);
 
 static inline void *host_pointer(uint64_t address)
 {

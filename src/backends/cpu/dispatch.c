@@ -111,10 +111,11 @@ static void run_while_brief(job *work, char *memory, uint64_t started)
     }
 }
 
-wz_status cpu_dispatch(pool *p, const command *dispatch, scratch *own)
+static grid_job job_for(const command *dispatch)
 {
     const kernel_grid *grid = &dispatch->dispatch.grid;
-    cpu_program *program = dispatch->dispatch.programs[0], *edge = dispatch->dispatch.programs[1];
+    const cpu_program *program = dispatch->dispatch.programs[0],
+                      *edge = dispatch->dispatch.programs[1];
     size_t frames =
         program->has_barriers
             ? groups_for(grid->group_size[0] * grid->group_size[1] * grid->group_size[2],
@@ -125,24 +126,92 @@ wz_status cpu_dispatch(pool *p, const command *dispatch, scratch *own)
     size_t frame_size =
         program->frame_size > edge->frame_size ? program->frame_size : edge->frame_size;
     uint64_t groups = (uint64_t)grid->groups[0] * grid->groups[1] * grid->groups[2];
-    grid_job work = {{run_groups, 0, groups, frames_offset + frames * frame_size + SCRATCH_SLACK},
-                     dispatch,
-                     frames_offset};
+    return (grid_job){{run_groups, 0, groups, frames_offset + frames * frame_size + SCRATCH_SLACK},
+                      dispatch,
+                      frames_offset};
+}
+
+static float threads_of(const command *dispatch)
+{
+    const uint32_t *threads = dispatch->dispatch.grid.threads;
+    return (float)threads[0] * (float)threads[1] * (float)threads[2];
+}
+
+static bool looks_brief(const command *dispatch)
+{
+    cpu_program *program = dispatch->dispatch.programs[0];
+    float expected = threads_of(dispatch) *
+                     atomic_load_explicit(&program->nanoseconds_per_thread, memory_order_relaxed);
+    return expected > 0 && expected < (float)WORTH_SHARING_NANOSECONDS;
+}
+
+static void note_time(const command *dispatch, uint64_t nanoseconds)
+{
+    cpu_program *program = dispatch->dispatch.programs[0];
+    atomic_store_explicit(&program->nanoseconds_per_thread,
+                          (float)nanoseconds / threads_of(dispatch), memory_order_relaxed);
+}
+
+wz_status cpu_dispatch(pool *p, const command *dispatch, scratch *own)
+{
+    grid_job work = job_for(dispatch);
     TRY(scratch_reserve(own, work.job.scratch_size));
     if (work.job.end == 1 || pool_size(p) == 1) {
         run_groups(&work.job, 0, work.job.end, own->memory);
         return WZ_OK;
     }
 
-    float threads = (float)grid->threads[0] * (float)grid->threads[1] * (float)grid->threads[2];
-    float expected =
-        threads * atomic_load_explicit(&program->nanoseconds_per_thread, memory_order_relaxed);
     uint64_t started = nanoseconds_now();
-    if (expected > 0 && expected < (float)WORTH_SHARING_NANOSECONDS)
+    if (looks_brief(dispatch))
         run_while_brief(&work.job, own->memory, started);
     if (work.job.first < work.job.end)
         TRY(pool_run(p, &work.job, own));
-    atomic_store_explicit(&program->nanoseconds_per_thread,
-                          (float)(nanoseconds_now() - started) / threads, memory_order_relaxed);
+    note_time(dispatch, nanoseconds_now() - started);
     return WZ_OK;
+}
+
+unsigned cpu_count_independent(const pool *p, const command *first, unsigned place)
+{
+    command_set members = {0};
+    unsigned count = 0;
+    for (const command *c = first; c && c->kind == DISPATCH_COMMAND && pool_size(p) > 1;
+         c = c->next) {
+        const uint32_t *groups = c->dispatch.grid.groups;
+        if (sets_meet(&c->after, &members) ||
+            !((groups[0] | groups[1] | groups[2]) == 1 || looks_brief(c)))
+            break;
+        set_add(&members, place + count++);
+    }
+    return count ? count : 1;
+}
+
+typedef struct dispatches_job {
+    job job;
+    const command *commands;
+} dispatches_job;
+
+static void run_dispatches(const job *work, uint64_t first, uint64_t end, char *memory)
+{
+    for (uint64_t i = first; i < end; i++) {
+        grid_job one = job_for(&((const dispatches_job *)work)->commands[i]);
+        run_groups(&one.job, 0, one.job.end, memory);
+    }
+}
+
+// The first runs as any dispatch does, and shows whether the rest are worth waking the pool for.
+wz_status cpu_dispatch_together(pool *p, const command *first, unsigned count, scratch *own)
+{
+    uint64_t started = nanoseconds_now();
+    TRY(cpu_dispatch(p, first, own));
+    dispatches_job work = {{run_dispatches, 1, count}, first};
+    if (count == 2 || (nanoseconds_now() - started) * (count - 1) < WORTH_SHARING_NANOSECONDS) {
+        for (unsigned i = 1; i < count; i++)
+            TRY(cpu_dispatch(p, &first[i], own));
+        return WZ_OK;
+    }
+    for (unsigned i = 1; i < count; i++) {
+        size_t size = job_for(&first[i]).job.scratch_size;
+        work.job.scratch_size = size > work.job.scratch_size ? size : work.job.scratch_size;
+    }
+    return pool_run(p, &work.job, own);
 }

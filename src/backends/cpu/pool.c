@@ -39,13 +39,6 @@ struct pool {
     member members[];
 };
 
-uint64_t nanoseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 wz_status scratch_reserve(scratch *s, size_t size)
 {
     if (size <= s->size)

@@ -29,5 +29,3 @@ unsigned pool_size(const pool *p);
 
 // Returns when the job is done. One job runs at a time.
 wz_status pool_run(pool *p, const job *work, scratch *own);
-
-uint64_t nanoseconds_now(void);

@@ -42,6 +42,9 @@ static wz_status run_command(cpu_queue *q, const command *c)
     case NATIVE_COMMAND:
         c->native.work(NULL, c->native.context);
         break;
+    case STAMP_COMMAND:
+        ((uint64_t *)c->stamp.pair)[c->stamp.is_end] = nanoseconds_now();
+        break;
     case WAIT_COMMAND:
         return cpu_wait(c->wait.queue, c->wait.serial);
     }
@@ -55,8 +58,11 @@ static void run_next_batch(cpu_queue *q)
     wz_status status = q->status;
     q->is_running = true;
     pthread_mutex_unlock(&q->lock);
-    for (; c && !status; c = c->next)
-        status = run_command(q, c);
+    for (unsigned place = 0, count; c && !status; place += count, c = c[count - 1].next) {
+        count = cpu_count_independent(q->pool, c, place);
+        status =
+            count > 1 ? cpu_dispatch_together(q->pool, c, count, &q->scratch) : run_command(q, c);
+    }
     pthread_mutex_lock(&q->lock);
     if (status && !q->status) {
         snprintf(q->error, sizeof q->error, "%s", wz_last_error());
@@ -80,7 +86,7 @@ static void *run_own_thread(void *queue)
     return NULL;
 }
 
-wz_status cpu_create_queue(void *device, void **queue)
+wz_status cpu_create_queue(void *device, void *stream, void **queue)
 {
     cpu_queue *q = malloc(sizeof *q);
     if (!q)
@@ -124,8 +130,9 @@ wz_status cpu_wait(void *queue, uint64_t serial)
     return q->status ? fail(q->status, "%s", q->error) : WZ_OK;
 }
 
-bool cpu_is_complete(void *queue, uint64_t serial)
+progress cpu_query(void *queue, uint64_t serial)
 {
     cpu_queue *q = queue;
-    return q->completed >= serial && !q->status;
+    bool is_over = q->completed >= serial;
+    return !is_over ? IS_RUNNING : q->status ? HAS_FAILED : IS_COMPLETE;
 }

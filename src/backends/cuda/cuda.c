@@ -107,14 +107,48 @@ static CUresult allocate_zeros(const cuda_device *device, size_t size, uint64_t 
     return result;
 }
 
-static wz_status allocate(void *device, size_t size, uint64_t *address)
+static CUresult allocate_shared(size_t size, uint64_t *address)
 {
-    return cuda_status(IN_CONTEXT(device, allocate_zeros(device, size, address)), "allocating");
+    void *memory;
+    CUresult result = cuda.allocate_pinned(&memory, size, 0);
+    *address = result ? 0 : (uintptr_t)memset(memory, 0, size);
+    return result;
 }
 
-static void free_memory(void *device, uint64_t address, size_t size)
+static wz_status allocate(void *device, size_t size, bool is_shared, uint64_t *address)
 {
-    (void)IN_CONTEXT(device, cuda.free(address));
+    return cuda_status(IN_CONTEXT(device, is_shared ? allocate_shared(size, address)
+                                                    : allocate_zeros(device, size, address)),
+                       "allocating");
+}
+
+static void free_memory(void *device, uint64_t address, size_t size, bool is_shared)
+{
+    (void)IN_CONTEXT(device,
+                     is_shared ? cuda.free_pinned((void *)(uintptr_t)address) : cuda.free(address));
+}
+
+static CUresult register_memory(void *memory, size_t size, bool is_read_only, uint64_t *address)
+{
+    CUdeviceptr mapped = 0;
+    CUresult result = cuda.host_register(
+        memory, size, DRIVER_REGISTER_MAPPED | (is_read_only ? DRIVER_REGISTER_READ_ONLY : 0));
+    if (!result && (result = cuda.host_address(&mapped, memory, 0)))
+        cuda.host_unregister(memory);
+    *address = mapped;
+    return result;
+}
+
+static wz_status attach(void *device, void *memory, size_t size, bool is_read_only,
+                        uint64_t *address)
+{
+    return cuda_status(IN_CONTEXT(device, register_memory(memory, size, is_read_only, address)),
+                       "the GPU cannot use this memory");
+}
+
+static void detach(void *device, void *memory)
+{
+    (void)IN_CONTEXT(device, cuda.host_unregister(memory));
 }
 
 const backend cuda_backend = {
@@ -126,8 +160,12 @@ const backend cuda_backend = {
     .open = open_device,
     .allocate = allocate,
     .free = free_memory,
-    .read = cuda_read,
-    .write = cuda_write,
+    .move = cuda_move,
+    .attach = attach,
+    .detach = detach,
+    .create_stamps = cuda_create_stamps,
+    .destroy_stamps = cuda_destroy_stamps,
+    .read_stamps = cuda_read_stamps,
     .assemble = cuda_assemble,
     .load = cuda_load,
     .unload = cuda_unload,
@@ -135,5 +173,5 @@ const backend cuda_backend = {
     .create_queue = cuda_create_queue,
     .submit = cuda_submit,
     .wait = cuda_wait,
-    .is_complete = cuda_is_complete,
+    .query = cuda_query,
 };

@@ -61,14 +61,18 @@ typedef struct dispatch_run {
 CUresult cuda_launch_run(known_run **all, const dispatch_run *run, CUstream stream);
 
 // transfers.c
-wz_status cuda_read(void *device, void *to, uint64_t from, size_t size);
-wz_status cuda_write(void *device, uint64_t to, const void *from, size_t size);
+wz_status cuda_move(void *device, const host_rows *rows);
+
+// stamps.c: a pair starts with two CUevents.
+wz_status cuda_create_stamps(void *device, void **pair);
+void cuda_destroy_stamps(void *device, void *pair);
+wz_status cuda_read_stamps(void *device, void *pair, uint64_t times[2]);
 
 // queue.c
-wz_status cuda_create_queue(void *device, void **queue);
+wz_status cuda_create_queue(void *device, void *stream, void **queue);
 wz_status cuda_submit(void *queue, uint64_t serial, const command *first, bool will_wait);
 wz_status cuda_wait(void *queue, uint64_t serial);
-bool cuda_is_complete(void *queue, uint64_t serial);
+progress cuda_query(void *queue, uint64_t serial);
 
 static inline CUresult leave_context(CUresult result)
 {

@@ -8,6 +8,11 @@
 #define CUDA_CONSTANTS(X)                                                                          \
     X(OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                  \
     X(NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100)                                                        \
+    X(NOT_READY, CUDA_ERROR_NOT_READY, 600)                                                        \
+    X(HOST_MEMORY, CU_MEMORYTYPE_HOST, 1)                                                          \
+    X(DEVICE_MEMORY, CU_MEMORYTYPE_DEVICE, 2)                                                      \
+    X(REGISTER_MAPPED, CU_MEMHOSTREGISTER_DEVICEMAP, 2)                                            \
+    X(REGISTER_READ_ONLY, CU_MEMHOSTREGISTER_READ_ONLY, 8)                                         \
     X(MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                               \
     X(MAJOR_VERSION, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                             \
     X(MINOR_VERSION, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                             \
@@ -39,6 +44,11 @@
     X(context_pop, cuCtxPopCurrent_v2, (CUcontext *))                                              \
     X(allocate, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                            \
     X(allocate_pinned, cuMemHostAlloc, (void **, size_t, unsigned))                                \
+    X(free_pinned, cuMemFreeHost, (void *))                                                        \
+    X(host_register, cuMemHostRegister_v2, (void *, size_t, unsigned))                             \
+    X(host_unregister, cuMemHostUnregister, (void *))                                              \
+    X(host_address, cuMemHostGetDevicePointer_v2, (CUdeviceptr *, void *, unsigned))               \
+    X(copy_rows, cuMemcpy2DAsync_v2, (const CUDA_MEMCPY2D *, CUstream))                            \
     X(free, cuMemFree_v2, (CUdeviceptr))                                                           \
     X(fill, cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream))                       \
     X(fill_words, cuMemsetD32Async, (CUdeviceptr, unsigned, size_t, CUstream))                     \
@@ -63,6 +73,8 @@
     X(stream_wait, cuStreamSynchronize, (CUstream))                                                \
     X(stream_follow, cuStreamWaitEvent, (CUstream, CUevent, unsigned))                             \
     X(event_create, cuEventCreate, (CUevent *, unsigned))                                          \
+    X(event_destroy, cuEventDestroy_v2, (CUevent))                                                 \
+    X(event_interval, cuEventElapsedTime, (float *, CUevent, CUevent))                             \
     X(event_record, cuEventRecord, (CUevent, CUstream))                                            \
     X(event_query, cuEventQuery, (CUevent))                                                        \
     X(event_wait, cuEventSynchronize, (CUevent))
@@ -103,6 +115,20 @@ typedef struct CUDA_KERNEL_NODE_PARAMS {
     void **kernelParams, **extra, *kern, *ctx;
 } CUDA_KERNEL_NODE_PARAMS;
 
+typedef struct CUDA_MEMCPY2D {
+    size_t srcXInBytes, srcY;
+    unsigned srcMemoryType;
+    const void *srcHost;
+    CUdeviceptr srcDevice;
+    void *srcArray;
+    size_t srcPitch, dstXInBytes, dstY;
+    unsigned dstMemoryType;
+    void *dstHost;
+    CUdeviceptr dstDevice;
+    void *dstArray;
+    size_t dstPitch, WidthInBytes, Height;
+} CUDA_MEMCPY2D;
+
 typedef struct CUgraphEdgeData {
     unsigned char from_port, to_port, type, reserved[5];
 } CUgraphEdgeData;
@@ -124,7 +150,8 @@ typedef struct CUlaunchConfig {
 #endif
 
 // These hold for NVIDIA's declarations too.
-_Static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS) == 72 &&
+_Static_assert(sizeof(CUDA_MEMCPY2D) == 128 && offsetof(CUDA_MEMCPY2D, dstPitch) == 104 &&
+                   sizeof(CUDA_KERNEL_NODE_PARAMS) == 72 &&
                    offsetof(CUDA_KERNEL_NODE_PARAMS, kernelParams) == 40 &&
                    sizeof(CUgraphEdgeData) == 8 && offsetof(CUgraphEdgeData, type) == 2 &&
                    sizeof(CUlaunchAttribute) == 72 && offsetof(CUlaunchAttribute, value) == 8 &&

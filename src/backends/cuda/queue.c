@@ -12,14 +12,15 @@ typedef struct cuda_queue {
     _Atomic uint64_t submitted, drained; // the last that was waited for with none after it
 } cuda_queue;
 
-wz_status cuda_create_queue(void *device, void **queue)
+wz_status cuda_create_queue(void *device, void *stream, void **queue)
 {
     cuda_queue *q = calloc(1, sizeof *q);
     if (!q)
         return out_of_memory();
     q->device = device;
+    q->stream = stream;
     CUresult result =
-        IN_CONTEXT(device, cuda.stream_create(&q->stream, DRIVER_STREAM_NON_BLOCKING));
+        stream ? 0 : IN_CONTEXT(device, cuda.stream_create(&q->stream, DRIVER_STREAM_NON_BLOCKING));
     if (result)
         free(q);
     else
@@ -45,6 +46,8 @@ static CUresult issue(const cuda_queue *q, const command *c)
     case NATIVE_COMMAND:
         c->native.work(q->stream, c->native.context);
         break;
+    case STAMP_COMMAND:
+        return cuda.event_record(((CUevent *)c->stamp.pair)[c->stamp.is_end], q->stream);
     case WAIT_COMMAND:
         // An event is used again only after its batch is complete.
         if (other->submitted - c->wait.serial < BATCHES_IN_FLIGHT)
@@ -89,8 +92,10 @@ wz_status cuda_wait(void *queue, uint64_t serial)
         "queued work failed");
 }
 
-bool cuda_is_complete(void *queue, uint64_t serial)
+progress cuda_query(void *queue, uint64_t serial)
 {
     const cuda_queue *q = queue;
-    return !IN_CONTEXT(q->device, cuda.event_query(q->events[serial % BATCHES_IN_FLIGHT]));
+    CUresult result =
+        IN_CONTEXT(q->device, cuda.event_query(q->events[serial % BATCHES_IN_FLIGHT]));
+    return !result ? IS_COMPLETE : result == DRIVER_NOT_READY ? IS_RUNNING : HAS_FAILED;
 }

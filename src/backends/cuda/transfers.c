@@ -85,12 +85,29 @@ static CUresult move(transfer *t)
     return t->result;
 }
 
-wz_status cuda_read(void *device, void *to, uint64_t from, size_t size)
+static CUresult move_pitched(const cuda_device *device, const host_rows *r)
 {
-    return cuda_status(move(&(transfer){device, to, from, size, false}), "reading a buffer");
+    const CUDA_MEMCPY2D copy = {
+        .srcMemoryType = r->is_upload ? DRIVER_HOST_MEMORY : DRIVER_DEVICE_MEMORY,
+        .srcHost = r->host,
+        .srcDevice = r->address,
+        .srcPitch = r->is_upload ? r->host_pitch : r->pitch,
+        .dstMemoryType = r->is_upload ? DRIVER_DEVICE_MEMORY : DRIVER_HOST_MEMORY,
+        .dstHost = r->host,
+        .dstDevice = r->address,
+        .dstPitch = r->is_upload ? r->pitch : r->host_pitch,
+        .WidthInBytes = r->width,
+        .Height = r->count};
+    CUresult result = cuda.copy_rows(&copy, device->transfers);
+    return result ? result : cuda.stream_wait(device->transfers);
 }
 
-wz_status cuda_write(void *device, uint64_t to, const void *from, size_t size)
+wz_status cuda_move(void *device, const host_rows *r)
 {
-    return cuda_status(move(&(transfer){device, (char *)from, to, size, true}), "writing a buffer");
+    bool is_pitched = r->count > 1 && r->pitch < INT32_MAX && r->host_pitch < INT32_MAX;
+    CUresult result = is_pitched ? IN_CONTEXT(device, move_pitched(device, r)) : 0;
+    for (size_t i = 0; !is_pitched && !result && i < r->count; i++)
+        result = move(&(transfer){device, r->host + i * r->host_pitch, r->address + i * r->pitch,
+                                  r->width, r->is_upload});
+    return cuda_status(result, r->is_upload ? "writing a buffer" : "reading a buffer");
 }
