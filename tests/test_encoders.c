@@ -60,6 +60,8 @@ DEVICE_TEST(an_indirect_grid_is_what_earlier_work_wrote)
     FAILS(wz_encoder_dispatch_indirect(e, groups, 8, (uint32_t[]){2, 1, 1}), WZ_ERROR_INVALID,
           "do not fit");
     OK(wz_encoder_dispatch_indirect(e, groups, 4, (uint32_t[]){2, 1, 1}));
+    OK(wz_queue_fill(queue, groups, 0, 16, "\xff", 1));
+    FAILS(wz_encoder_enqueue(e), WZ_ERROR_INVALID, "an axis takes at most");
     OK(wz_launch(queue, pipeline_of("dispatch", "slow_copy"), wz_threads(4),
                  buffer_of((uint32_t[]){9, 3, 1, 1}, 16), groups, 10000));
     OK(wz_encoder_enqueue(e));

@@ -96,3 +96,70 @@ DEVICE_TEST(a_large_transfer_moves_exactly_its_bytes)
     OK(wz_buffer_read(buffer, 0, SIZE + 2, received));
     assert_memory_equal(received, sent, SIZE + 2);
 }
+
+DEVICE_TEST(memory_that_is_reused_in_a_concurrent_scope_is_still_ordered)
+{
+    enum { DISPATCHES = 32 };
+    wz_pipeline *pipeline = pipeline_in(
+        library_of(&(wz_library_desc){
+            .source =
+                "kernel void k(device volatile uint *scratch, device uint *out, constant uint &n) {"
+                " *scratch = n; for (int i = 0; i < 20000; i++) *out |= *scratch != n; }"}),
+        "k");
+    wz_buffer *overwritten = buffer_of(NULL, sizeof(uint32_t[DISPATCHES]));
+    wz_encoder *e;
+    OK(wz_encoder_create(queue, &e));
+    OK(wz_encoder_set_pipeline(e, pipeline));
+    for (int repeat = 0; repeat < 5; repeat++) {
+        OK(wz_encoder_begin_concurrent(e));
+        for (uint32_t n = 0; n < DISPATCHES; n++) {
+            wz_buffer *scratch;
+            OK(wz_buffer_create(device, &(wz_buffer_desc){.size = 4, .uninitialised = true},
+                                &scratch));
+            OK(wz_encoder_set_buffer(e, 0, scratch, 0));
+            OK(wz_encoder_set_buffer(e, 1, overwritten, n * sizeof n));
+            OK(wz_encoder_set_bytes(e, 2, &n, sizeof n));
+            OK(wz_encoder_dispatch(e, wz_threads(1)));
+            wz_buffer_release(scratch);
+        }
+        OK(wz_encoder_end_concurrent(e));
+        assert_memory_equal(contents_of(overwritten), zeroed(sizeof(uint32_t[DISPATCHES])),
+                            sizeof(uint32_t[DISPATCHES]));
+    }
+    wz_encoder_release(e);
+}
+
+static void use_and_release(wz_queue *on, wz_buffer_desc desc)
+{
+    wz_buffer *buffer;
+    OK(wz_buffer_create(device, &desc, &buffer));
+    OK(wz_queue_fill(on, buffer, 0, 1, "", 1));
+    wz_buffer_release(buffer);
+}
+
+TEST(a_buffer_that_a_quiet_queue_holds_does_not_stop_reuse)
+{
+    const wz_buffer_desc desc = {.size = MIB / 2, .uninitialised = true};
+    wz_queue *busy;
+    OK(wz_queue_create(device, &busy));
+    use_and_release(queue, desc);
+    uint64_t before = memory_now().driver_allocations;
+    for (int round = 0; round < 4000; round++) {
+        use_and_release(busy, desc);
+        OK(round % 10 ? WZ_OK : wz_queue_wait(busy));
+    }
+    wz_queue_release(busy);
+    assert_in_range(memory_now().driver_allocations - before, 0, 1);
+}
+
+TEST(a_loop_of_uploads_cannot_outrun_the_limit)
+{
+    const wz_buffer_desc desc = {.size = 2 * (size_t)MIB, .data = zeroed(2 * (size_t)MIB)};
+    uint64_t limit = memory_now().cache_limit;
+    OK(wz_device_set_cache_limit(device, 8 * (uint64_t)MIB));
+    for (int round = 0; round < 200; round++) {
+        use_and_release(queue, desc);
+        assert_in_range(memory_now().cached, 0, 10 * MIB);
+    }
+    OK(wz_device_set_cache_limit(device, limit));
+}

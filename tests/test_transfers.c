@@ -101,5 +101,10 @@ DEVICE_TEST(a_wrapped_queue_uses_the_stream_that_it_was_given)
     OK(wz_queue_run_native(wrapped, NULL, 0, note_stream, &found));
     wz_queue_release(wrapped);
     assert_ptr_equal(found, given);
-    assert_int_equal(*(uint32_t *)contents_of(visits), 1);
+    OK(wz_queue_wrap(device, NULL, &wrapped));
+    OK(wz_launch(wrapped, pipeline_of("dispatch", "count_visits"), wz_threads(1), visits));
+    OK(wz_queue_run_native(wrapped, NULL, 0, note_stream, &found));
+    wz_queue_release(wrapped);
+    assert_null(found);
+    assert_int_equal(*(uint32_t *)contents_of(visits), 2);
 }

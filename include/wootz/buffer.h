@@ -21,10 +21,10 @@ WZ_API void wz_buffer_release(wz_buffer *buffer);
 
 WZ_API size_t wz_buffer_size(const wz_buffer *buffer);
 
-// Waits for the work that writes the buffer, and only that. The null device reads zeros.
+// Waits for the command buffers that write it, and for no later ones. The null device reads zeros.
 WZ_CHECKED wz_status wz_buffer_read(wz_buffer *buffer, size_t offset, size_t size, void *to);
 
-// Waits for the work that reads or writes the buffer, and only that.
+// Waits for the command buffers that read or write it.
 WZ_CHECKED wz_status wz_buffer_write(wz_buffer *buffer, size_t offset, size_t size,
                                      const void *from);
 

@@ -11,6 +11,8 @@ WZ_CHECKED wz_status wz_encoder_create(wz_queue *queue, wz_encoder **encoder);
 // it empty. So several threads can each encode a part, and the parts run in the order they are
 // enqueued.
 WZ_CHECKED wz_status wz_encoder_create_deferred(wz_queue *queue, wz_encoder **encoder);
+
+// If a dispatch fails here, as an indirect one can, it and those after it stay in the encoder.
 WZ_CHECKED wz_status wz_encoder_enqueue(wz_encoder *encoder);
 
 WZ_API void wz_encoder_retain(wz_encoder *encoder);

@@ -19,6 +19,7 @@ WZ_CHECKED wz_status wz_device_get_memory(wz_device *device, wz_memory_info *inf
 
 // The limit starts as a quarter of the device's memory. What is over it is freed once no work uses
 // it.
+// Until then, making a buffer of over 1 MiB waits for that work.
 WZ_CHECKED wz_status wz_device_set_cache_limit(wz_device *device, uint64_t size);
 
 // Waits for the device, and frees all that is cached. Running out of memory does this too.

@@ -24,8 +24,8 @@ WZ_CHECKED wz_status wz_queue_run_native(wz_queue *queue, const wz_access *acces
                                          wz_native_work *work, void *context);
 
 // Makes a queue that puts its work in the user's CUstream, of the device's primary context, as it
-// is committed. The stream must outlast the queue and its events. Other devices take only NULL,
-// which makes a plain queue.
+// is committed. The stream must outlast the queue and its events. NULL is the legacy default
+// stream. Other devices take only NULL, which makes a plain queue.
 WZ_CHECKED wz_status wz_queue_wrap(wz_device *device, void *stream, wz_queue **queue);
 
 #endif

@@ -1,4 +1,5 @@
-// Commands that move bytes. They are ordered like dispatches, and none of them waits.
+// Commands that move bytes. They are ordered like dispatches, and wait only where the queue is
+// full: it holds 16 command buffers, each with up to 192 KiB of data.
 #ifndef WOOTZ_TRANSFER_H
 #define WOOTZ_TRANSFER_H
 

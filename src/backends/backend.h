@@ -65,6 +65,9 @@ typedef struct command {
     };
 } command;
 
+// NULL is a stream too: CUDA's default one.
+#define OWN_STREAM ((void *)-1)
+
 typedef enum progress { IS_RUNNING, IS_COMPLETE, HAS_FAILED } progress;
 
 typedef struct host_rows {
@@ -117,7 +120,7 @@ typedef struct backend {
     // one is submitted only after that BATCHES_IN_FLIGHT before it was seen complete. With
     // `will_wait`, the caller waits next, so the work may be left for wait() to do.
     wz_status (*create_queue)(void *device, void *stream,
-                              void **queue); // the user's stream, or NULL
+                              void **queue); // the user's stream, or OWN_STREAM
     wz_status (*submit)(void *queue, uint64_t serial, const command *first, bool will_wait);
     wz_status (*wait)(void *queue, uint64_t serial);
     progress (*query)(void *queue, uint64_t serial);

@@ -37,8 +37,10 @@ static wz_buffer *choose_released(const wz_device *device, wz_buffer *latest, bo
         busy_queues += queue_is_busy(queue);
     if (!for_host && busy_queues < 2)
         return latest;
-    wz_buffer *oldest = latest->prev;
-    return is_idle(oldest) ? oldest : NULL;
+    for (wz_buffer *older = latest->prev; older != latest; older = older->prev)
+        if (is_idle(older))
+            return older;
+    return NULL;
 }
 
 // It unlocks the device meanwhile.
@@ -100,8 +102,15 @@ static wz_status take_locked(wz_device *device, const wz_buffer_desc *desc, wz_b
 
 static wz_status take(wz_device *device, const wz_buffer_desc *desc, wz_buffer **result)
 {
+    const wz_memory_info *info = &device->allocator.info;
+    wz_status status = WZ_OK;
     pthread_mutex_lock(&device->lock);
-    wz_status status = take_locked(device, desc, result);
+    // Only queued work keeps the cache over its limit, and a loop must not outrun that for ever.
+    if (desc->size > 1 << LARGEST_SMALL_BITS)
+        for (wz_queue *q = device->queues; q && !status && info->cached > info->cache_limit;
+             q = q->next)
+            status = queue_wait_for(q, UINT64_MAX);
+    status = status ? status : take_locked(device, desc, result);
     pthread_mutex_unlock(&device->lock);
     return status;
 }
@@ -128,6 +137,7 @@ void allocator_give_back(wz_buffer *buffer)
     unsigned class = class_of(buffer->size, &capacity);
     pthread_mutex_lock(&device->lock);
     buffer->is_new = false;
+    pass_on_uses(buffer);
     DL_PREPEND(a->heaps[buffer->is_shared].released[class], buffer);
     a->info.in_use -= capacity;
     a->info.cached += class < SMALL_CLASSES ? 0 : capacity;
@@ -137,14 +147,15 @@ void allocator_give_back(wz_buffer *buffer)
 
 static void trim_list(wz_device *device, wz_buffer **released, uint64_t limit)
 {
-    wz_buffer *buffer, *next;
-    DL_FOREACH_SAFE(*released, buffer, next)
-    {
+    wz_buffer *unseen = *released, *buffer;
+    for (*released = NULL; (buffer = unseen);) {
+        unseen = buffer->next;
         size_t capacity;
-        if (device->allocator.info.cached <= limit || !is_idle(buffer))
+        if (device->allocator.info.cached <= limit || !is_idle(buffer)) {
+            DL_APPEND(*released, buffer);
             continue;
+        }
         class_of(buffer->size, &capacity);
-        DL_DELETE(*released, buffer);
         device->allocator.info.cached -= capacity;
         device->backend->free(device->native, buffer->address - SLACK, capacity + 2 * (size_t)SLACK,
                               buffer->is_shared);

@@ -16,6 +16,7 @@ typedef struct buffer_use {
     wz_queue *queue;
     uint64_t last_use, last_write;
     command_set writers, readers; // in `last_use`: the latest write, and the reads since
+    command_set inherited;        // in `last_use`, by earlier owners of the memory
     range_use *ranges;            // in `last_use`, since that write; these are in neither set
     size_t range_count, range_capacity;
 } buffer_use;

@@ -16,7 +16,8 @@ struct wz_device {
     allocator allocator;
 
     // Guards the allocator, the queues, their command buffers, and the buffers' records of their
-    // uses. It is never held while waiting for the device or compiling.
+    // uses. It is not held while compiling or waiting for work, though freeing memory and tracing,
+    // which hold it, may make the driver wait.
     pthread_mutex_t lock;
     wz_queue *queues; // every one that was ever made
     _Atomic(wz_queue *) own_queue;

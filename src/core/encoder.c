@@ -52,15 +52,16 @@ wz_status wz_encoder_create_deferred(wz_queue *queue, wz_encoder **encoder)
     return WZ_OK;
 }
 
-static void drop_deferred(wz_encoder *encoder)
+static void drop_first_deferred(wz_encoder *encoder)
 {
-    for (deferred_dispatch *d; (d = encoder->deferred); free(d)) {
-        encoder->deferred = d->next;
-        for (size_t i = 0; i < MAX_BINDINGS; i++)
-            wz_buffer_release(d->bound.buffers[i].buffer);
-        wz_buffer_release(d->indirect.buffer);
-        wz_pipeline_release(d->pipeline);
-    }
+    deferred_dispatch *d = encoder->deferred;
+    if ((encoder->deferred = d->next))
+        d->next->prev = d->prev;
+    for (size_t i = 0; i < MAX_BINDINGS; i++)
+        wz_buffer_release(d->bound.buffers[i].buffer);
+    wz_buffer_release(d->indirect.buffer);
+    wz_pipeline_release(d->pipeline);
+    free(d);
 }
 
 void wz_encoder_retain(wz_encoder *encoder)
@@ -77,7 +78,8 @@ void wz_encoder_release(wz_encoder *encoder)
         wz_buffer_release(encoder->bound.buffers[i].buffer);
         free(encoder->storage[i]);
     }
-    drop_deferred(encoder);
+    while (encoder->deferred)
+        drop_first_deferred(encoder);
     wz_pipeline_release(encoder->pipeline);
     wz_queue_release(encoder->queue);
     free(encoder);
@@ -225,14 +227,12 @@ wz_status wz_encoder_dispatch_indirect(wz_encoder *encoder, wz_buffer *groups, s
 wz_status wz_encoder_enqueue(wz_encoder *encoder)
 {
     REQUIRE(encoder);
-    wz_status status = WZ_OK;
-    for (const deferred_dispatch *d = encoder->deferred; d && !status; d = d->next) {
+    for (const deferred_dispatch *d; (d = encoder->deferred); drop_first_deferred(encoder)) {
         if (d->follows_barrier)
             encoder->span = (concurrent_span){0};
-        status = dispatch_now(encoder->queue, d->pipeline, &d->bound, d->grid, d->indirect);
+        TRY(dispatch_now(encoder->queue, d->pipeline, &d->bound, d->grid, d->indirect));
     }
-    drop_deferred(encoder);
-    return status;
+    return WZ_OK;
 }
 
 wz_status wz_encoder_begin_concurrent(wz_encoder *encoder)

@@ -48,8 +48,21 @@ void forget_uses(wz_buffer *buffer)
 
 static void clear_use(buffer_use *use)
 {
-    use->writers = use->readers = (command_set){0};
+    use->writers = use->readers = use->inherited = (command_set){0};
     use->range_count = 0;
+}
+
+void pass_on_uses(wz_buffer *buffer)
+{
+    for (buffer_use *use = buffer->uses; use && use < buffer->uses + buffer->use_count; use++) {
+        command_set all = use->inherited;
+        set_join(&all, &use->writers);
+        set_join(&all, &use->readers);
+        for (size_t i = 0; i < use->range_count; i++)
+            set_add(&all, use->ranges[i].place);
+        clear_use(use);
+        use->inherited = all;
+    }
 }
 
 // Where this fails, the access counts as one of the whole buffer.
@@ -90,7 +103,7 @@ static void record_access(buffer_use *use, const wz_access *access, unsigned pla
 command_set record_accesses(wz_queue *queue, unsigned place, const command_needs *needs)
 {
     uint64_t serial = queue->committed + 1;
-    command_set after = {0};
+    command_set after = {0}, inherited = {0};
     for (size_t i = 0; i < needs->access_count; i++) {
         const wz_access *access = &needs->accesses[i];
         buffer_use *use = use_by_queue(access->buffer, queue);
@@ -98,6 +111,7 @@ command_set record_accesses(wz_queue *queue, unsigned place, const command_needs
             clear_use(use);
         use->last_use = serial;
         use->last_write = access->writes ? serial : use->last_write;
+        set_join(&inherited, &use->inherited);
         record_access(use, access, place, needs->span, &after);
     }
     // Alone it is still a span, as a buffer that is bound twice would have it follow itself.
@@ -106,6 +120,8 @@ command_set record_accesses(wz_queue *queue, unsigned place, const command_needs
         *span = (concurrent_span){serial};
     set_add(&span->members, place);
     set_remove_all(&after, &span->members);
+    // The user's promise does not cover our reuse of memory.
+    set_join(&after, &inherited);
     return after;
 }
 

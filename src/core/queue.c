@@ -23,7 +23,7 @@ static wz_status add_queue(wz_device *device, void *stream, wz_queue **result)
 
 wz_status wz_queue_create(wz_device *device, wz_queue **queue)
 {
-    return wz_queue_wrap(device, NULL, queue);
+    return wz_queue_wrap(device, OWN_STREAM, queue);
 }
 
 wz_status wz_queue_wrap(wz_device *device, void *stream, wz_queue **queue)
@@ -31,7 +31,7 @@ wz_status wz_queue_wrap(wz_device *device, void *stream, wz_queue **queue)
     REQUIRE(device);
     REQUIRE(queue);
     TRY(device_check(device));
-    if (stream && device->backend->reads_host_memory)
+    if (stream && stream != OWN_STREAM && device->backend->reads_host_memory)
         return fail(WZ_ERROR_INVALID, "%s has no streams", device->name);
     pthread_mutex_lock(&device->lock);
     wz_queue *found = device->queues;

@@ -82,5 +82,8 @@ bool find_hazard(const wz_queue *queue, const wz_access *access, size_t *positio
 // already.
 command_set record_accesses(wz_queue *queue, unsigned place, const command_needs *needs);
 
+// Has all of a released buffer's next uses follow its earlier ones.
+void pass_on_uses(wz_buffer *buffer);
+
 // The buffer's record for this queue, which is made if need be. NULL if memory has run out.
 buffer_use *use_by_queue(wz_buffer *buffer, wz_queue *queue);

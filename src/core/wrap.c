@@ -43,10 +43,16 @@ wz_status wz_buffer_wrap(wz_device *device, const wz_wrap_desc *desc, wz_buffer 
 
 void unwrap(wz_buffer *buffer)
 {
-    const wz_device *device = buffer->device;
-    // After a failure nothing runs any more, so the memory is free all the same.
+    wz_device *device = buffer->device;
     buffer->is_read_only = false;
-    wait_for_buffer(buffer, true);
+    // A lost device takes no more work, but what its other queues had may still be running.
+    if (wait_for_buffer(buffer, true)) {
+        pthread_mutex_lock(&device->lock);
+        for (const wz_queue *queue = device->queues; queue; queue = queue->next)
+            if (queue->retired < queue->committed)
+                device->backend->wait(queue->native, queue->committed);
+        pthread_mutex_unlock(&device->lock);
+    }
     if (buffer->host && device->backend->detach)
         device->backend->detach(device->native, buffer->host);
     if (buffer->on_release)

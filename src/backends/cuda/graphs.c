@@ -15,7 +15,7 @@ enum {
     // Runs that are only being counted take places too, so that a cycle which is too long for the
     // cache builds nothing.
     MOST_RUNS = 128,
-    WIDEST_GRAPH = 32, // the driver runs wider ones more slowly
+    WIDEST_GRAPH = 16, // the driver runs wider ones more slowly
 };
 
 typedef struct graph_node {

@@ -20,7 +20,9 @@ wz_status cuda_create_queue(void *device, void *stream, void **queue)
     q->device = device;
     q->stream = stream;
     CUresult result =
-        stream ? 0 : IN_CONTEXT(device, cuda.stream_create(&q->stream, DRIVER_STREAM_NON_BLOCKING));
+        stream != OWN_STREAM
+            ? 0
+            : IN_CONTEXT(device, cuda.stream_create(&q->stream, DRIVER_STREAM_NON_BLOCKING));
     if (result)
         free(q);
     else
