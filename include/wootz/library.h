@@ -27,7 +27,8 @@ typedef struct wz_library_desc {
     void *reserved[9];
 } wz_library_desc;
 
-// Reports errors in the source, bar those that only instantiating a template kernel shows.
+// Reports errors in the source, bar those in the body of a template kernel, which come when that is
+// asked for.
 WZ_CHECKED wz_status wz_library_create(wz_device *device, const wz_library_desc *desc,
                                        wz_library **library);
 WZ_API void wz_library_retain(wz_library *library);

@@ -5,12 +5,6 @@
 
 #include <jansson.h>
 
-void keep_plain_kernels(rewritten *source)
-{
-    FOR_LIST (instantiation *, each, source->instantiations)
-        remove_tokens(each->first, each->last);
-}
-
 // The name of the function whose definition this is, if it has the usual form.
 static token *defined_name(token *start)
 {
@@ -21,7 +15,7 @@ static token *defined_name(token *start)
 }
 
 // Most of a large file is other kernels, and clang need not parse them unless they are called.
-static void remove_unused_bodies(rewritten *source)
+static void remove_unused_bodies(rewritten *source, bool only_of_templates)
 {
     map is_definition = {0};
     json_t *is_used = json_object();
@@ -38,7 +32,8 @@ static void remove_unused_bodies(rewritten *source)
             json_object_set_new(is_used, t->text, json_true());
     FOR_LIST (const declared_kernel *, k, source->kernels) {
         token *name = defined_name(k->start);
-        if (name && json_is_false(json_object_get(is_used, name->text))) {
+        if (name && (!only_of_templates || is(k->start, "template")) &&
+            json_is_false(json_object_get(is_used, name->text))) {
             token *body = name[1].partner + 1;
             body->replacement = ";";
             remove_tokens(body + 1, body->partner);
@@ -47,12 +42,19 @@ static void remove_unused_bodies(rewritten *source)
     json_decref(is_used);
 }
 
+void keep_plain_kernels(rewritten *source)
+{
+    FOR_LIST (instantiation *, each, source->instantiations)
+        remove_tokens(each->first, each->last);
+    remove_unused_bodies(source, true);
+}
+
 void keep_instantiation(rewritten *source, const char *name)
 {
     FOR_LIST (instantiation *, each, source->instantiations)
         if (!equal(each->name, name))
             remove_tokens(each->first, each->last);
-    remove_unused_bodies(source);
+    remove_unused_bodies(source, false);
     // clang emits no internal function that nothing calls.
     FOR_LIST (const declared_kernel *, k, source->kernels) {
         bool in_list = k->qualifier->within && is(k->qualifier->within, "[");
