@@ -47,6 +47,14 @@ TEST(errors_speak_of_metal_types_and_never_of_the_standard_library)
                    "3", "is not a structure");
 }
 
+TEST(a_bracket_without_its_partner_is_pointed_out)
+{
+    expect_refusal("\x1b[32m\nkernel void k() {}", "2", "this '[' is never closed");
+    expect_refusal("kernel void k(\n{ ] }", "3", "this ']' does not match the '{' on line 3");
+    expect_refusal("[kernel]] void k() {}", "2", "this ']' closes nothing");
+    expect_refusal("[kernel] void k() {}", "2", "error");
+}
+
 TEST(what_would_be_miscompiled_is_refused)
 {
     static const char *const cases[][3] = {

@@ -9,7 +9,7 @@ bool is_attribute(const token *t)
 
 static token *declaration_start(token *t)
 {
-    return statement_start(t->within && is(t->within, "[") ? t->within->within : t);
+    return statement_start(t->within && is_attribute(t->within - 1) ? t->within - 1 : t);
 }
 
 static void note_kernel(rewritten *source, token *qualifier)

@@ -104,7 +104,6 @@ static size_t lex(const char *at, token *out)
     return count;
 }
 
-// A bracket that does not match is left without a partner, for clang to report.
 static void match_brackets(tokens *all)
 {
     token *open = NULL;
@@ -114,11 +113,17 @@ static void match_brackets(tokens *all)
             open->partner = t;
             t->partner = open;
             open = open->within;
+        } else if (strchr(")]}", c)) {
+            refuse(t, open ? format("this '%c' does not match the '%s' on line %u", c, open->text,
+                                    open->line)
+                           : format("this '%c' closes nothing", c));
         }
         t->within = open;
         if (c == '(' || c == '[' || c == '{')
             open = t;
     }
+    if (open)
+        refuse(open, format("this '%s' is never closed", open->text));
 }
 
 tokens tokenize(bytes source)
