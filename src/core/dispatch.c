@@ -142,12 +142,12 @@ static void write_arguments(const dispatch *d, char *arguments)
     }
 }
 
-static wz_status submit(dispatch *d, kernel_grid grid)
+static wz_status submit(dispatch *d)
 {
     wz_pipeline *pipeline = d->pipeline;
     unsigned variants[2] = {0, 0};
     void *programs[2];
-    d->queue->device->backend->plan(pipeline->variants[0].program, &grid, variants);
+    d->queue->device->backend->plan(pipeline->variants[0].program, &d->grid, variants);
     for (int i = 0; i < 2; i++)
         TRY(pipeline_program(pipeline, variants[i], &programs[i]));
     for (size_t i = 0; i < pipeline->info.binding_count; i++)
@@ -162,7 +162,7 @@ static wz_status submit(dispatch *d, kernel_grid grid)
     added->size = pipeline->arguments_size;
     added->dispatch.programs[0] = programs[0];
     added->dispatch.programs[1] = programs[1];
-    added->dispatch.grid = grid;
+    added->dispatch.grid = d->grid;
     added->dispatch.threadgroup_size = (uint32_t)d->threadgroup_size;
     write_arguments(d, added->data);
     return queue_end_command(d->queue);
@@ -208,7 +208,7 @@ wz_status encode_dispatch(wz_queue *queue, wz_pipeline *pipeline, const bindings
     wz_event *traced = NULL;
     if (is_tracing())
         TRY(begin_traced(queue, pipeline->name, &traced));
-    wz_status status = submit(&d, d.grid);
+    wz_status status = submit(&d);
     for (size_t i = 0; i < d.staged_count; i++)
         wz_buffer_release(d.staged[i]);
     status = status || !traced ? status : wz_event_end(traced);

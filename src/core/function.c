@@ -6,7 +6,7 @@
 
 #include <wootz/buffer.h>
 
-// What a function pointer holds. The compiler numbers a kernel's own functions from one.
+// What a function pointer holds. Numbers without the top bit are of a kernel's own functions.
 static uint32_t number_of(const wz_function *function)
 {
     return (uint32_t)function->identity.low64 | 1u << 31;

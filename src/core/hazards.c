@@ -127,7 +127,6 @@ command_set record_accesses(wz_queue *queue, unsigned place, const command_needs
 
 wz_status wait_for_buffer(wz_buffer *buffer, bool writes)
 {
-    TRY(check_writable(&(wz_access){buffer, writes}));
     wz_status status = WZ_OK;
     wz_queue *queue;
     uint64_t serial;

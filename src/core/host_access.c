@@ -9,6 +9,7 @@ static wz_status begin_access(const char *function, wz_buffer *buffer, size_t of
     TRY(check_range(function, buffer, offset, size));
     if (size && !host)
         return fail(WZ_ERROR_INVALID, "%s: the host's pointer is NULL", function);
+    TRY(check_writable(&(wz_access){buffer, writes}));
     return wait_for_buffer(buffer, writes);
 }
 

@@ -44,7 +44,6 @@ wz_status wz_buffer_wrap(wz_device *device, const wz_wrap_desc *desc, wz_buffer 
 void unwrap(wz_buffer *buffer)
 {
     wz_device *device = buffer->device;
-    buffer->is_read_only = false;
     // A lost device takes no more work, but what its other queues had may still be running.
     if (wait_for_buffer(buffer, true)) {
         pthread_mutex_lock(&device->lock);

@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     SPIN_NANOSECONDS = 100000, // longer than a wake-up, and than the gap between most dispatches

@@ -75,7 +75,7 @@ static void rewrite_array_parameter(token *keyword)
     token *open = skip_type_and_name(keyword), *name = open - 1;
     while (name->partner && is_attribute(name->partner))
         name = name->partner - 1;
-    if (!is(open, "[") || !open->partner || name->kind != WORD || name <= keyword + 1)
+    if (!is(open, "[") || name->kind != WORD || name <= keyword + 1)
         return;
     name->replacement = format("(*%s)", name->text);
     remove_tokens(open, open->partner);
@@ -86,7 +86,7 @@ void rewrite_address_spaces(tokens *all)
     for (token *t = all->first; t < all->end; t++) {
         if (is_attribute(t)) {
             t = t->partner;
-        } else if (is(t, "coherent") && t[1].partner && is(t + 1, "(")) {
+        } else if (is(t, "coherent") && is(t + 1, "(")) {
             remove_tokens(t, t[1].partner);
             t = t[1].partner;
         } else if (is(t, "thread")) {

@@ -4,7 +4,7 @@
 
 bool is_attribute(const token *t)
 {
-    return is(t, "[") && is(t + 1, "[") && t->partner && t[1].partner == t->partner - 1;
+    return is(t, "[") && is(t + 1, "[") && t[1].partner == t->partner - 1;
 }
 
 static token *declaration_start(token *t)
@@ -117,8 +117,7 @@ static void rewrite_entry(rewritten *source, token *name, token *last)
 static void move_bounds_ahead(token *open)
 {
     const char *bounds = "";
-    for (token *t = open->partner + 1; is(t, "[") && !is_attribute(t) && t->partner && !t->removed;
-         t = skip(t)) {
+    for (token *t = open->partner + 1; is(t, "[") && !is_attribute(t) && !t->removed; t = skip(t)) {
         for (const token *part = t; part <= t->partner; part++)
             bounds = format("%s%s%s", bounds, space_before(part), part->text);
         remove_tokens(t, t->partner);

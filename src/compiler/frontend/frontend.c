@@ -9,9 +9,8 @@
 static token *defined_name(token *start)
 {
     token *end = declaration_end(start);
-    token *close = is(end, "}") && end->partner ? end->partner - 1 : end;
-    return is(close, ")") && close->partner && close->partner[-1].kind == WORD ? close->partner - 1
-                                                                               : NULL;
+    token *close = is(end, "}") ? end->partner - 1 : end;
+    return is(close, ")") && close->partner[-1].kind == WORD ? close->partner - 1 : NULL;
 }
 
 // Most of a large file is other kernels, and clang need not parse them unless they are called.

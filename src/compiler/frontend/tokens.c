@@ -207,7 +207,7 @@ token *declaration_end(token *start)
     token *t = start;
     for (; t->kind != END && !IS_ANY(t, ";", "}"); t = skip(t)) {
         // Braces in a constructor's initialiser list are followed by a comma or the body.
-        if (is(t, "{") && t->partner && !IS_ANY(t->partner + 1, ",", "{"))
+        if (is(t, "{") && !IS_ANY(t->partner + 1, ",", "{"))
             return t->partner;
     }
     return is(t, ";") || t == start ? t : t - 1;
